@@ -15,15 +15,17 @@ import { Tokens } from "./views/tokens.js";
 import { Traffic } from "./views/traffic.js";
 
 export function App() {
-  const { state, traffic, link } = useHost();
+  const { state, traffic, connection } = useHost();
   const { view = "tools", item } = useRoute();
   const name = state?.server?.name;
   useEffect(() => void (document.title = `${name ? `${name} · ` : ""}mcpgen workbench`), [name]);
   if (!state) return <Empty title="Connecting to mcpgen dev…" />;
-  const [question] = link === "open" ? state.questions : [];
+  const [question] = connection === "open" ? state.questions : [];
   return (
-    <LiveRun.Provider value={link === "open" && !state.hasStopped ? state.server?.run : undefined}>
-      <Header state={state} view={view} link={link} />
+    <LiveRun.Provider
+      value={connection === "open" && !state.hasStopped ? state.server?.run : undefined}
+    >
+      <Header state={state} view={view} connection={connection} />
       <main>
         <View state={state} traffic={traffic} view={view} item={item} />
       </main>

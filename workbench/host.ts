@@ -43,13 +43,13 @@ export type ConnectionStatus = "open" | "lost" | "replaced";
 export function useHost() {
   const [state, setState] = useState<State>();
   const [traffic, setTraffic] = useState<readonly Message[]>([]);
-  const [link, setLink] = useState<ConnectionStatus>("open");
+  const [connection, setConnection] = useState<ConnectionStatus>("open");
   useEffect(() => {
     const events = new EventSource("events");
-    events.addEventListener("open", () => setLink("open"));
+    events.addEventListener("open", () => setConnection("open"));
     // A browser reconnects while nothing answers, and gives up once it is refused.
     events.addEventListener("error", () =>
-      setLink(events.readyState === EventSource.CLOSED ? "replaced" : "lost"),
+      setConnection(events.readyState === EventSource.CLOSED ? "replaced" : "lost"),
     );
     events.addEventListener("message", ({ data }) => {
       const event: Event = JSON.parse(data);
@@ -58,5 +58,5 @@ export function useHost() {
     });
     return () => events.close();
   }, []);
-  return { state, traffic, link };
+  return { state, traffic, connection };
 }

@@ -5,7 +5,7 @@ import { type ConnectionStatus, send } from "../host.js";
 interface Props {
   readonly state: State;
   readonly view: string;
-  readonly link: ConnectionStatus;
+  readonly connection: ConnectionStatus;
 }
 
 function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected: boolean) {
@@ -15,8 +15,8 @@ function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected
   return isStale ? { tone: "warn", text: "Out of date" } : { tone: "good", text: "Running" };
 }
 
-export function Header({ state, view, link }: Props) {
-  const isConnected = link === "open";
+export function Header({ state, view, connection }: Props) {
+  const isConnected = connection === "open";
   const { server, spec, problems } = state;
   const status = statusOf(state, isConnected);
   const hasErrors = problems.some(({ severity }) => severity === "error");
@@ -69,17 +69,17 @@ export function Header({ state, view, link }: Props) {
           </a>
         ))}
       </nav>
-      <Banner state={state} view={view} link={link} />
+      <Banner state={state} view={view} connection={connection} />
     </header>
   );
 }
 
-function Banner({ state, view, link }: Props) {
-  if (link !== "open")
+function Banner({ state, view, connection }: Props) {
+  if (connection !== "open")
     return (
       <p role="alert" class="banner">
         <code>mcpgen dev</code>{" "}
-        {link === "lost"
+        {connection === "lost"
           ? "has stopped, so this page is out of date. Start it again, and open the new address that it prints."
           : "was started again, so this page is out of date. Open the new address that it printed."}
       </p>

@@ -1,19 +1,11 @@
 import type { ComponentChildren } from "preact";
-import type { Part, Rendered } from "../../src/dev/protocol.js";
+import type { Part } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson } from "../../src/runtime/values/json.js";
 import { counted } from "../format.js";
-import type { Outcome } from "../hooks.js";
+import type { Answer } from "./answers.js";
 import { Card, Failure, TokensAndTime } from "./common.js";
 import { StaleBadge } from "./stale-badge.js";
 import { Table } from "./table.js";
-
-export interface Answer {
-  /** What was requested. The form may have changed since. */
-  readonly requested: string;
-  /** The number of the server run that answered. */
-  readonly run: number;
-  readonly outcome: Outcome<Rendered>;
-}
 
 /**
  * Renders a resource's contents or a prompt's messages. `children` are shown until those arrive.

@@ -7,12 +7,12 @@ interface Props {
   readonly tables: readonly TableView[];
   readonly text: string;
   /** The index that the last call's error points at. */
-  readonly fault: number | undefined;
+  readonly errorIndex: number | undefined;
   readonly change: (text: string) => void;
 }
 
 /** A text box with see-through text, over a coloured copy that also gives it its height. */
-export function QueryEditor({ tables, text, fault, change }: Props) {
+export function QueryEditor({ tables, text, errorIndex, change }: Props) {
   const id = useId();
   const box = useRef<HTMLTextAreaElement>(null);
   // Names are offered only while the user types, so that Tab otherwise leaves the box.
@@ -45,8 +45,9 @@ export function QueryEditor({ tables, text, fault, change }: Props) {
         <div class="editor">
           <pre aria-hidden="true">
             {tokensOf(text).map(({ text: part, start, kind }) => {
-              const isFault = fault !== undefined && fault >= start && fault < start + part.length;
-              const Tag = isFault ? "mark" : "span";
+              const isError =
+                errorIndex !== undefined && errorIndex >= start && errorIndex < start + part.length;
+              const Tag = isError ? "mark" : "span";
               return (
                 <Tag key={start} class={kind}>
                   {part}
@@ -61,7 +62,7 @@ export function QueryEditor({ tables, text, fault, change }: Props) {
             value={text}
             spellcheck={false}
             aria-required
-            aria-invalid={fault !== undefined}
+            aria-invalid={errorIndex !== undefined}
             placeholder={`select * from ${tables[0]?.name}`}
             onInput={({ currentTarget }) => {
               change(currentTarget.value);

@@ -31,7 +31,7 @@ function kindOf(text: string): Token["kind"] {
 }
 
 /** Returns the index in the query that an error points at. Its position counts code points from 1. */
-export function faultIn(query: string, error: string): number | undefined {
+export function errorIndexIn(query: string, error: string): number | undefined {
   const position = /At position (\d+)/.exec(error)?.[1];
   if (position === undefined) return undefined;
   const index = Array.from(query)

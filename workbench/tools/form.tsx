@@ -4,7 +4,7 @@ import { rootOf } from "../../src/runtime/values/paths.js";
 import { createKeyedState } from "../hooks.js";
 import { Card, Choice, Failure } from "../parts/common.js";
 import { QueryEditor } from "../query/editor.js";
-import { faultIn } from "../query/text.js";
+import { errorIndexIn } from "../query/text.js";
 import { argumentsOf, type Draft, split } from "./draft.js";
 import { Fields } from "./fields.js";
 
@@ -97,7 +97,7 @@ export function Form({
           <QueryEditor
             tables={tables}
             text={sql}
-            fault={refusal?.input["sql"] === sql ? faultIn(sql, refusal.text) : undefined}
+            errorIndex={refusal?.input["sql"] === sql ? errorIndexIn(sql, refusal.text) : undefined}
             change={(text) => change("sql", text)}
           />
         ) : Object.keys(schema.properties ?? {}).length > 0 ? (

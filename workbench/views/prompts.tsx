@@ -1,20 +1,13 @@
 import { useEffect } from "preact/hooks";
 import type { PromptView, ServerView } from "../../src/dev/protocol.js";
-import { createKeyedState, toOutcome } from "../hooks.js";
 import { request } from "../host.js";
+import { createAnswerState } from "../parts/answers.js";
 import { Autocomplete, withoutBlanks } from "../parts/autocomplete.js";
 import { Card, Empty } from "../parts/common.js";
 import { ListDetail } from "../parts/list-detail.js";
-import { type Answer, RenderedCard } from "../parts/rendered.js";
+import { RenderedCard } from "../parts/rendered.js";
 
-const usePrompt = createKeyedState<{
-  given: Record<string, string>;
-  requests: number;
-  answer?: Answer;
-}>({
-  given: {},
-  requests: 0,
-});
+const usePrompt = createAnswerState();
 
 export function Prompts({
   server: { prompts, run },
@@ -48,19 +41,13 @@ function Prompt({
   prompt: PromptView;
   run: number;
 }) {
-  const [{ given, answer }, update, latest] = usePrompt(name);
+  const { given, setGiven, answer, show } = usePrompt(name, run);
   // A reload may have removed an argument.
   const known = Object.fromEntries(
     Object.entries(given).filter(([key]) => all.some((it) => it.name === key)),
   );
   const current = JSON.stringify(withoutBlanks(known));
-  const render = async () => {
-    const requests = latest().requests + 1;
-    update({ requests });
-    const outcome = await toOutcome(request("prompt", { name, given: withoutBlanks(known) }));
-    // A slow reply must not replace the reply to a later request.
-    if (latest().requests === requests) update({ answer: { requested: current, run, outcome } });
-  };
+  const render = () => show(current, request("prompt", { name, given: withoutBlanks(known) }));
   useEffect(() => {
     if (answer || all.length === 0) void render();
   }, [run]);
@@ -87,7 +74,7 @@ function Prompt({
                 owner={name}
                 argument={argument}
                 given={known}
-                onChange={(it) => update({ given: it })}
+                onChange={setGiven}
               />
             ))}
             {all.length === 0 && <p class="muted">This prompt takes no arguments.</p>}

@@ -2,18 +2,15 @@ import { useEffect, useState } from "preact/hooks";
 import type { Notice, ResourceView, ServerView, State } from "../../src/dev/protocol.js";
 import { UriPattern } from "../../src/runtime/resources/uri.js";
 import { formatTime } from "../format.js";
-import { createKeyedState, toOutcome } from "../hooks.js";
+import { toOutcome } from "../hooks.js";
 import { request } from "../host.js";
+import { createAnswerState } from "../parts/answers.js";
 import { Autocomplete } from "../parts/autocomplete.js";
 import { Card, Empty, Failure } from "../parts/common.js";
 import { ListDetail } from "../parts/list-detail.js";
-import { type Answer, RenderedCard } from "../parts/rendered.js";
+import { RenderedCard } from "../parts/rendered.js";
 
-const useResource = createKeyedState<{
-  given: Record<string, string>;
-  requests: number;
-  answer?: Answer;
-}>({ given: {}, requests: 0 });
+const useResource = createAnswerState();
 
 export function Resources({
   state,
@@ -52,20 +49,14 @@ function Resource({
   state: State;
   server: ServerView;
 }) {
-  const [{ given, answer }, update, latest] = useResource(resource.name);
+  const { given, setGiven, answer, show } = useResource(resource.name, server.run);
   const [refusal, setRefusal] = useState<string>();
-  const [{ run }, shown] = [server, answer?.requested];
+  const shown = answer?.requested;
   const pattern = new UriPattern(resource.uri);
   const names = pattern.variables;
   const isComplete = names.every((name) => given[name] || pattern.optional.includes(name));
   const uri = pattern.expand(given);
-  const read = async (requested: string) => {
-    const requests = latest().requests + 1;
-    update({ requests });
-    const outcome = await toOutcome(request("read", { uri: requested }));
-    // A slow reply must not replace the reply to a later request.
-    if (latest().requests === requests) update({ answer: { requested, run, outcome } });
-  };
+  const read = (requested: string) => show(requested, request("read", { uri: requested }));
   const subscribe = async (target: string, isOn: boolean) => {
     const done = await toOutcome(request("subscribe", { uri: target, isOn }));
     setRefusal("failure" in done ? done.failure : undefined);
@@ -75,7 +66,7 @@ function Resource({
   useEffect(() => {
     const target = names.length === 0 ? uri : shown;
     if (target !== undefined) void read(target);
-  }, [notice, run]);
+  }, [notice, server.run]);
 
   const isSubscribed = state.subscriptions.includes(uri);
   return (
@@ -103,7 +94,7 @@ function Resource({
                   owner={resource.uri}
                   argument={{ name }}
                   given={given}
-                  onChange={(it) => update({ given: it })}
+                  onChange={setGiven}
                 />
               ))}
               <code class="uri">{uri}</code>
