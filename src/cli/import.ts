@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { importSource } from "../scaffold/import-source.js";
-import { writeFirstRecord } from "../scaffold/update-record.js";
+import { writeFirstRecord } from "../scaffold/update/record.js";
 import { locate } from "../workspace/project.js";
 import { generateCommand } from "./generate-command.js";
 import type { Options } from "./import-update.js";

@@ -19,7 +19,7 @@ import { scaffold } from "../scaffold/scaffold.js";
 import { setupWarnings } from "../scaffold/setup-warnings.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
-import { writeFirstRecord } from "../scaffold/update-record.js";
+import { writeFirstRecord } from "../scaffold/update/record.js";
 import { Disk } from "../workspace/disk.js";
 import { generate } from "../workspace/generate.js";
 import { readManifest } from "../workspace/manifest.js";

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { replaceFile } from "../../src/hosts/files.js";
 import { withBackup } from "../../src/runtime/engines/sqlite/backup.js";
-import { writeChanges } from "../../src/scaffold/update-files.js";
+import { writeChanges } from "../../src/scaffold/update/files.js";
 import { applyChanges } from "../../src/workspace/changes.js";
 import { Project } from "../support/project.js";
 import { open } from "../support/server.js";

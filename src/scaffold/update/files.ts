@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { CannotRunError } from "../diagnostics/diagnostic.js";
-import type { Finding } from "../import/update/findings.js";
-import { patchYaml } from "../import/update/patch.js";
-import { entriesOf, keysOf, type Tree, treeOf, valueIn } from "../import/update/tree.js";
-import { YamlText } from "../import/update/yaml-text.js";
-import { retryWhileHeldSync } from "../runtime/common/held-files.js";
-import { moveIntoPlace, writeWithPermissionsOf } from "../runtime/node/files/disk.js";
-import type { Spec } from "../spec/load.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
+import type { Finding } from "../../import/update/findings.js";
+import { patchYaml } from "../../import/update/patch.js";
+import { entriesOf, keysOf, type Tree, treeOf, valueIn } from "../../import/update/tree.js";
+import { YamlText } from "../../import/update/yaml-text.js";
+import { retryWhileHeldSync } from "../../runtime/common/held-files.js";
+import { moveIntoPlace, writeWithPermissionsOf } from "../../runtime/node/files/disk.js";
+import type { Spec } from "../../spec/load.js";
 
 export interface FileChange {
   readonly file: string;

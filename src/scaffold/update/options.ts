@@ -1,11 +1,11 @@
-import { CannotRunError } from "../diagnostics/diagnostic.js";
-import type { ToolStyle } from "../import/tool-styles.js";
-import { toolKindsOf } from "../import/update/merge-entities.js";
-import type { LastImport, RememberedOptions } from "../import/update/record.js";
-import { textOf, treeOf } from "../import/update/tree.js";
-import type { Spec } from "../spec/load.js";
-import type { ImportOptions } from "./import-source.js";
-import type { Binding } from "./update-target.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
+import type { ToolStyle } from "../../import/tool-styles.js";
+import { toolKindsOf } from "../../import/update/merge-entities.js";
+import type { LastImport, RememberedOptions } from "../../import/update/record.js";
+import { textOf, treeOf } from "../../import/update/tree.js";
+import type { Spec } from "../../spec/load.js";
+import type { ImportOptions } from "../import-source.js";
+import type { Binding } from "./target.js";
 
 /** Returns the options to import with: those that are given, and else those of the last import. */
 export function optionsFor(

@@ -1,13 +1,13 @@
-import { CannotRunError, code } from "../diagnostics/diagnostic.js";
-import { withCatalog } from "../import/database/open.js";
-import type { Draft } from "../import/draft.js";
-import type { Selection } from "../import/selection.js";
-import { draftOf, type Source } from "../import/source.js";
-import type { Circumstances } from "../import/update/context.js";
-import type { LastImport, RememberedOptions } from "../import/update/record.js";
-import { identifier } from "../runtime/schema/layout.js";
-import type { Sources } from "../spec/sources.js";
-import { engineOf } from "./update-target.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
+import { withCatalog } from "../../import/database/open.js";
+import type { Draft } from "../../import/draft.js";
+import type { Selection } from "../../import/selection.js";
+import { draftOf, type Source } from "../../import/source.js";
+import type { Circumstances } from "../../import/update/context.js";
+import type { LastImport, RememberedOptions } from "../../import/update/record.js";
+import { identifier } from "../../runtime/schema/layout.js";
+import type { Sources } from "../../spec/sources.js";
+import { engineOf } from "./target.js";
 
 /** A remembered pattern may match nothing by now, but one that was just typed must. */
 export async function redraft(

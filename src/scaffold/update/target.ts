@@ -1,21 +1,21 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import type { Engine } from "../database/engine.js";
-import { CannotRunError, code } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../diagnostics/paths.js";
-import { embeddedEngine } from "../engines/index.js";
-import { engineOfUrl } from "../engines/locations.js";
-import type { Source } from "../import/source.js";
-import { type ImportRecord, readRecord } from "../import/update/record.js";
-import { textOf, textsOf, treeOf } from "../import/update/tree.js";
-import { isManaged } from "../model/storage.js";
-import { splitSheet } from "../runtime/data/workbook/address.js";
-import { joinList } from "../runtime/text/wording.js";
-import type { Spec } from "../spec/load.js";
-import type { Sources } from "../spec/sources.js";
-import { readManifest } from "../workspace/manifest.js";
-import { defaultSpecs, type Project } from "../workspace/project.js";
-import { labelOf } from "./update-record.js";
+import type { Engine } from "../../database/engine.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../diagnostics/paths.js";
+import { embeddedEngine } from "../../engines/index.js";
+import { engineOfUrl } from "../../engines/locations.js";
+import type { Source } from "../../import/source.js";
+import { type ImportRecord, readRecord } from "../../import/update/record.js";
+import { textOf, textsOf, treeOf } from "../../import/update/tree.js";
+import { isManaged } from "../../model/storage.js";
+import { splitSheet } from "../../runtime/data/workbook/address.js";
+import { joinList } from "../../runtime/text/wording.js";
+import type { Spec } from "../../spec/load.js";
+import type { Sources } from "../../spec/sources.js";
+import { readManifest } from "../../workspace/manifest.js";
+import { defaultSpecs, type Project } from "../../workspace/project.js";
+import { labelOf } from "./record.js";
 
 const shown = (file: string) => portablePath(process.cwd(), file);
 

@@ -1,12 +1,12 @@
 import { diffLines } from "diff";
-import { code, type Diagnostic, isError } from "../diagnostics/diagnostic.js";
-import type { Finding } from "../import/update/findings.js";
-import { decode } from "../runtime/data/decode.js";
-import { splitPath } from "../runtime/values/paths.js";
-import type { Spec } from "../spec/load.js";
-import type { Sources } from "../spec/sources.js";
-import { load } from "../workspace/compile.js";
-import { type FileChange, sections } from "./update-files.js";
+import { code, type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
+import type { Finding } from "../../import/update/findings.js";
+import { decode } from "../../runtime/data/decode.js";
+import { splitPath } from "../../runtime/values/paths.js";
+import type { Spec } from "../../spec/load.js";
+import type { Sources } from "../../spec/sources.js";
+import { load } from "../../workspace/compile.js";
+import { type FileChange, sections } from "./files.js";
 
 /** Compiles the spec as it would be after the changes, which are not written yet. */
 export async function compileChanged(file: string, changes: readonly FileChange[], disk: Sources) {

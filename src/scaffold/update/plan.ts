@@ -1,32 +1,32 @@
 import { existsSync, readFileSync } from "node:fs";
-import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../diagnostics/paths.js";
-import { databasesAmong } from "../engines/storages.js";
-import { printDraft } from "../import/print.js";
-import { digestOf, revealed } from "../import/update/digests.js";
-import type { Finding } from "../import/update/findings.js";
-import { mergeSpecs } from "../import/update/merge.js";
+import { CannotRunError, type Diagnostic } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../diagnostics/paths.js";
+import { databasesAmong } from "../../engines/storages.js";
+import { printDraft } from "../../import/print.js";
+import { digestOf, revealed } from "../../import/update/digests.js";
+import type { Finding } from "../../import/update/findings.js";
+import { mergeSpecs } from "../../import/update/merge.js";
 import {
   type ImportRecord,
   type LastImport,
   printRecord,
   readRecord,
   recordFileOf,
-} from "../import/update/record.js";
-import { treeOf } from "../import/update/tree.js";
-import { YamlText } from "../import/update/yaml-text.js";
-import { loadSpec } from "../spec/load.js";
-import { Problems } from "../spec/problems.js";
-import { checkDatabase } from "../workspace/databases.js";
-import { Disk } from "../workspace/disk.js";
-import type { Project } from "../workspace/project.js";
-import { identify, type ImportOptions, loadSteps, notImported } from "./import-source.js";
-import { asObstacle, compileChanged, lacksRoles, locate } from "./update-check.js";
-import { redraft, withRows } from "./update-draft.js";
-import { type FileChange, SpecFiles } from "./update-files.js";
-import { optionsFor } from "./update-options.js";
-import { labelOf, lastImportOf } from "./update-record.js";
-import { bind, type Binding, engineOf, findSpec } from "./update-target.js";
+} from "../../import/update/record.js";
+import { treeOf } from "../../import/update/tree.js";
+import { YamlText } from "../../import/update/yaml-text.js";
+import { loadSpec } from "../../spec/load.js";
+import { Problems } from "../../spec/problems.js";
+import { checkDatabase } from "../../workspace/databases.js";
+import { Disk } from "../../workspace/disk.js";
+import type { Project } from "../../workspace/project.js";
+import { identify, type ImportOptions, loadSteps, notImported } from "../import-source.js";
+import { asObstacle, compileChanged, lacksRoles, locate } from "./check.js";
+import { redraft, withRows } from "./draft.js";
+import { type FileChange, SpecFiles } from "./files.js";
+import { optionsFor } from "./options.js";
+import { labelOf, lastImportOf } from "./record.js";
+import { bind, type Binding, engineOf, findSpec } from "./target.js";
 
 export interface UpdateOptions extends ImportOptions {
   readonly out?: string | undefined;

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
-import type { Draft } from "../import/draft.js";
-import { defaultStyle } from "../import/entities.js";
-import type { Source } from "../import/source.js";
-import { concealed, digestOf } from "../import/update/digests.js";
-import { type LastImport, printRecord, recordFileOf } from "../import/update/record.js";
-import { keysOf, treeOf } from "../import/update/tree.js";
-import type { Imported, ImportOptions } from "./import-source.js";
+import type { Draft } from "../../import/draft.js";
+import { defaultStyle } from "../../import/entities.js";
+import type { Source } from "../../import/source.js";
+import { concealed, digestOf } from "../../import/update/digests.js";
+import { type LastImport, printRecord, recordFileOf } from "../../import/update/record.js";
+import { keysOf, treeOf } from "../../import/update/tree.js";
+import type { Imported, ImportOptions } from "../import-source.js";
 
 /** Returns the name under which a record keeps a source. It is the same on every machine. */
 export function labelOf({ kind, location, name }: Source): string {
