@@ -70,21 +70,21 @@ function savingRows(
   return rows.length > 0 ? alignColumns([[heading, "Saved if left out"], ...rows]) : [];
 }
 
-export function billText(bill: CostReport): string {
+export function costText(report: CostReport): string {
   const sections = [
     [
-      `${bill.server}, in ${bill.tokenizer} tokens. Instructions: ${bill.instructions}.`,
+      `${report.server}, in ${report.tokenizer} tokens. Instructions: ${report.instructions}.`,
       "A model is shown names, descriptions and input schemas; the whole reply has more.",
     ],
-    toolRows(bill),
-    resultRows(bill),
+    toolRows(report),
+    resultRows(report),
     savingRows(
       "Costliest arguments",
-      bill.tools.map((it) => [it.name, it.arguments]),
+      report.tools.map((it) => [it.name, it.arguments]),
     ),
     savingRows(
       "Costliest fields",
-      bill.results.map((it) => [it.tool, it.fields]),
+      report.results.map((it) => [it.tool, it.fields]),
     ),
   ];
   return sections

@@ -4,7 +4,7 @@ import { hasErrors } from "../diagnostics/diagnostic.js";
 import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
-import { billText } from "./cost-text.js";
+import { costText } from "./cost-text.js";
 import type { ProjectOptions } from "./options.js";
 import { print, printErrors } from "./report.js";
 
@@ -14,16 +14,16 @@ export async function run({ format, ...options }: ProjectOptions): Promise<numbe
     new Disk(),
   );
   if (hasErrors(diagnostics)) return printErrors(diagnostics, format);
-  const billed = await Promise.all(
+  const measured = await Promise.all(
     [...surfaces].map(async ([server, surface]) => ({
       server,
-      bill: await costReportOf(server, surface),
+      report: await costReportOf(server, surface),
     })),
   );
-  const bills = billed.map(({ bill }) => bill);
-  if (format !== "json") console.log(bills.map(billText).join("\n\n"));
+  const reports = measured.map(({ report }) => report);
+  if (format !== "json") console.log(reports.map(costText).join("\n\n"));
   return print(format, {
-    diagnostics: billed.flatMap(({ server, bill }) => overBudget(server, bill)),
-    details: { servers: bills },
+    diagnostics: measured.flatMap(({ server, report }) => overBudget(server, report)),
+    details: { servers: reports },
   });
 }

@@ -38,7 +38,7 @@ export async function update({ source, format, dryRun, ...options }: Options): P
       details: { written: [], diff: "", notes, steps },
     });
 
-  // The record comes last. Without it, another update finds the spec's changes made already.
+  // The record is written last. If that fails, the next update finds the spec already changed.
   const all = dryRun ? [] : [...changes, ...(record ? [record] : [])];
   writeChanges(all);
   const written = all.map(({ file }) => shown(file));

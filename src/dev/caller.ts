@@ -41,13 +41,13 @@ export function toolsOf({ roles }: Caller, whole: Surface): ToolSurface[] {
   );
 }
 
-/** Returns the bill with results measured on the records and fields that this caller can see. */
+/** Returns the report with results measured on the records and fields that this caller can see. */
 export async function costFor(
   caller: Caller,
   { server, surface }: Draft,
-  bill: CostReport,
+  report: CostReport,
 ): Promise<CostReport> {
-  if (caller.roles.length === 0) return bill;
+  if (caller.roles.length === 0) return report;
   const tools = toolsOf(caller, surface).map(({ tool }) => tool);
-  return { ...bill, ...(await resultCosts(server, tools, caller)) };
+  return { ...report, ...(await resultCosts(server, tools, caller)) };
 }

@@ -47,7 +47,7 @@ export async function throwawayData(
   return { note: `Running on a throwaway copy of ${shown}.`, isFromFiles: false };
 }
 
-/** Returns returns the copy of each entity's file. Entities that share a file share its copy. */
+/** Returns the copy of each entity's file. Entities that share a file share its copy. */
 export async function copyDataFiles(
   { entities }: Server,
   folder: string,

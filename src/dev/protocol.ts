@@ -72,7 +72,7 @@ export interface ToolView {
   };
   /** False if a model discovers the tool on demand. */
   readonly isListed: boolean;
-  /** It is one of those through which the others are found and called. */
+  /** Whether it is a tool of on-demand discovery, which finds or calls the others. */
   readonly isDispatcher: boolean;
   /** What the caller's query can name, if the tool takes one. */
   readonly tables: readonly TableView[] | undefined;

@@ -84,11 +84,11 @@ export async function startRun(
     const caller = callerOf(server, target);
     signal.throwIfAborted();
     child = new Child(commandOf(build, { scratch }, caller.flags), cleanup, listeners);
-    const [bill] = await Promise.all([costReportOf(server, surface), child.start(signal)]);
-    const offered = await viewOf(child.client, draft, await costFor(caller, draft, bill), caller);
+    const [report] = await Promise.all([costReportOf(server, surface), child.start(signal)]);
+    const offered = await viewOf(child.client, draft, await costFor(caller, draft, report), caller);
     const view = { ...offered, run: number, data: note, isFromFiles };
     return {
-      problems: overBudget(server, bill).map(problemOf),
+      problems: overBudget(server, report).map(problemOf),
       run: { build, child, server, view, isWritten: false, stop },
     };
   } catch (error) {

@@ -53,7 +53,7 @@ export function listToolOptions(
   const groupBy = neighbours.withLabels(grouped).flatMap((path) => withPeriods(path, leaves));
   const hasDefaultGroups =
     grouped.length === groups.length && neighbours.withLabels(grouped).length === grouped.length;
-  // Whatever the groups can be told apart by, they can be narrowed by too.
+  // A field that can be grouped by is also a filter.
   const narrowing = all.filter((it) => kept.includes(it) || grouped.includes(it.leaf.path));
 
   return {

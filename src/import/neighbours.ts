@@ -11,7 +11,7 @@ import {
 const maxShownRelations = 3;
 const maxChildFields = 8;
 
-/** What an entity's typed tools show of the records around it. */
+/** Chooses the related records that an entity's typed tools show. */
 export class Neighbours {
   readonly relations: readonly DraftRelation[];
   readonly #entity: Linkable;

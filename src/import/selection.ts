@@ -2,8 +2,8 @@ import { CannotRunError, code, suggest } from "../diagnostics/diagnostic.js";
 import type { ImportRequest } from "./draft.js";
 
 export type Selection = ImportRequest["selection"] & {
-  /** Is told of each pattern that matches nothing, and says whether that is acceptable. */
-  readonly excuses?: (pattern: string) => boolean;
+  /** Is called with each pattern that matches nothing, and returns whether that is acceptable. */
+  readonly allowsUnmatched?: (pattern: string) => boolean;
 };
 
 /** A pattern ignores case, and `*` matches any text. */
@@ -16,7 +16,7 @@ export function matcherOf(pattern: string): (name: string) => boolean {
 /** Applies `--only` and `--exclude`. */
 export function applySelection<Item>(
   items: readonly Item[],
-  { only, exclude, excuses }: Selection,
+  { only, exclude, allowsUnmatched }: Selection,
   noun: string,
   namesOf: (item: Item) => readonly string[],
 ): Item[] {
@@ -25,7 +25,7 @@ export function applySelection<Item>(
       patterns.flatMap((pattern) => {
         const matches = matcherOf(pattern);
         const found = items.filter((item) => namesOf(item).some(matches));
-        if (found.length > 0 || excuses?.(pattern)) return found;
+        if (found.length > 0 || allowsUnmatched?.(pattern)) return found;
         throw new CannotRunError(
           `no ${noun} matches ${code(pattern)}`,
           suggest(pattern, [...new Set(items.flatMap(namesOf))]),

@@ -22,7 +22,7 @@ export function install({ kind, name, home }: PackageManager): boolean {
   return status === 0;
 }
 
-/** Returns the manager's version in this project, unless neither the project nor a run tells. */
+/** Returns the version that package.json pins, or else the one that is installed, if any. */
 export function managerVersion({ name, home }: PackageManager): string | undefined {
   const answer =
     pinnedManager(home) ??

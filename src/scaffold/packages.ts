@@ -72,7 +72,7 @@ export function addDependencies(
   if (manager.kind === "yarnClassic" && isNode20) keepToNode20(edits, manager);
 }
 
-/** Yarn 1 would take the versions of these that need Node 22, and then refuse to install them. */
+/** Yarn 1 would choose versions of these packages that need Node 22, and then refuse to install them. */
 function keepToNode20(edits: Edits, manager: PackageManager): void {
   const entries = ["@hono/node-server", "better-sqlite3"].map((name): Entry => [
     ["resolutions", name],

@@ -4,7 +4,7 @@ import type { Listed } from "../export/tools.js";
 import type { Message } from "./endpoint.js";
 
 /** Another tokenizer may need fewer tokens than ours, but not this much fewer. */
-const leastShare = 2 / 3;
+const minRatio = 2 / 3;
 
 /**
  * Tells from an endpoint's token counts that it has dropped a part of the conversation. Ollama does
@@ -33,6 +33,6 @@ export class OverflowDetector {
     // A template may drop the model's reasoning at a new question, but not between its tool calls.
     const hasShrunk = messages.at(-1)?.role === "tool" && read <= this.#lastRead;
     [this.#counted, this.#lastRead] = [messages.length, read];
-    return read > 0 && (hasShrunk || read < (this.#toolTokens + this.#messageTokens) * leastShare);
+    return read > 0 && (hasShrunk || read < (this.#toolTokens + this.#messageTokens) * minRatio);
   }
 }

@@ -2,7 +2,7 @@ import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { longArgumentNames, maxArgumentNameLength } from "../../lint/host-limits.js";
 import type { Listing } from "../../runtime/tools/tool.js";
 
-/** Other servers that speak Chat Completions take more. */
+/** This limit is OpenAI's own. Other servers with the Chat Completions API accept more tools. */
 export const maxOpenaiTools = 128;
 
 /** Anthropic's API refuses every request that has such a tool. */

@@ -22,7 +22,7 @@ export function findHeader(file: DataText): Row {
     split(file.text, 0, ",", file.report);
     return file.refuse({ start: 0 }, "the file has no header row");
   }
-  return checked(header, table.rows, file);
+  return validated(header, table.rows, file);
 }
 
 /** A sheet's rows all have every column, so the table's width is what most of them fill. */
@@ -39,11 +39,11 @@ export function findSheetHeader<Kind extends Row>(file: DataText, all: readonly 
     return !(isApart && next.cells.every(({ text }) => text === "" || kindOf(text) === "text"));
   });
   return header
-    ? checked(header, rows, file)
+    ? validated(header, rows, file)
     : file.refuse({ start: 0 }, "the sheet has no header row");
 }
 
-function checked<Kind extends Row>(header: Kind, rows: readonly Row[], file: DataText): Kind {
+function validated<Kind extends Row>(header: Kind, rows: readonly Row[], file: DataText): Kind {
   const below = rows.filter((it) => it.start > header.start);
   if (isRecord(header, below))
     file.refuse(header, "this row holds values, not names", "add a header row above it");

@@ -43,18 +43,18 @@ class Inference {
   needsMarks = false;
   count = 0;
   readonly #file: DataText;
-  readonly #habits: FileNumberFormat;
+  readonly #numberFormat: FileNumberFormat;
   readonly #maxDepth: number;
 
   constructor(
     properties: Property[],
     records: number,
     file: DataText,
-    habits: FileNumberFormat,
+    numberFormat: FileNumberFormat,
     maxDepth: number,
   ) {
     this.#file = file;
-    this.#habits = habits;
+    this.#numberFormat = numberFormat;
     this.#maxDepth = maxDepth;
     this.fields = this.#parts(properties, records, []);
   }
@@ -101,7 +101,10 @@ class Inference {
 
   #scalar(scalars: Scalar[], path: string[], areItems: boolean): Field {
     const name = path.at(-1) ?? "";
-    const { field, blanks, doubt, serial } = typeOf({ name, scalars, areItems }, this.#habits);
+    const { field, blanks, doubt, serial } = typeOf(
+      { name, scalars, areItems },
+      this.#numberFormat,
+    );
     const subject = code(path.join("."));
     if (isNumeric(field))
       for (const it of marksShownBy(formattedTexts(scalars))) this.marks.add(it);

@@ -10,10 +10,10 @@ import { uniqueKeyOf } from "../../runtime/values/compare.js";
 import type { Span } from "../../runtime/values/data-node.js";
 import type { Table } from "../../runtime/values/table.js";
 import { type Collection, csvCollection, tableOfTexts } from "./collections.js";
+import { ColumnProfile } from "./column-profile.js";
 import { Duplicates } from "./duplicates.js";
 import { refuseOtherContent } from "./file.js";
 import { findHeader } from "./header.js";
-import { Novelty } from "./novelty.js";
 import { DataText } from "./text.js";
 
 /** Each candidate for the key takes temporary disk space for all of its values. */
@@ -29,11 +29,11 @@ export class LongCsv {
 
   /** Returns the first rows, and each later row that could change the type of a column. */
   sample(omissions: string[]): Promise<Collection> {
-    return explained(async () => {
+    return withCliErrors(async () => {
       const start = await this.#start();
       const names = findHeader(start).cells.filter(isFilled);
       const table = tableOfTexts(names.map(({ text }) => text));
-      const columns = new Map<string, Novelty>();
+      const columns = new Map<string, ColumnProfile>();
       const rows: SampledRow[] = [];
       let [length, isFirst] = [start.text.length, true];
       for await (const part of partsOf(this.#file, table)) {
@@ -42,14 +42,14 @@ export class LongCsv {
           throwFindings(start.name, part, [{ at, message }]),
         );
         for (const record of records) {
-          const news = (record.kind === "mapping" ? record.entries : []).filter(
+          const informative = (record.kind === "mapping" ? record.entries : []).filter(
             ({ key, value }) => {
               if (!columns.has(key.text))
-                columns.set(key.text, new Novelty(asciiSnakeCase(key.text)));
+                columns.set(key.text, new ColumnProfile(asciiSnakeCase(key.text)));
               return columns.get(key.text)?.isNew(value);
             },
           );
-          if (isFirst || news.length === 0) continue;
+          if (isFirst || informative.length === 0) continue;
           // A slice would keep its whole part in memory.
           const text = structuredClone(content.text.slice(record.start, record.end + 1));
           rows.push({ text, start: length, line: lineOf(record.start) });
@@ -65,7 +65,7 @@ export class LongCsv {
 
   /** Checks every record as `load` will, and returns the first candidate that is unique in all. */
   verify(table: Table, candidates: readonly string[][]): Promise<string[] | undefined> {
-    return explained(async () => {
+    return withCliErrors(async () => {
       const [keys, duplicates] = [candidates.slice(0, maxCandidates), new Duplicates()];
       try {
         for await (const { read } of checkedParts(this.#file, table))
@@ -112,7 +112,7 @@ class Sample extends DataText {
   }
 }
 
-async function explained<Result>(work: () => Promise<Result>): Promise<Result> {
+async function withCliErrors<Result>(work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {

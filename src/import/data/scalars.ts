@@ -38,16 +38,16 @@ const maxChoiceLength = 40;
  * Returns the narrowest type in which the server's readers accept every value without changing its
  * meaning.
  */
-export function typeOf(column: Column, habits: FileNumberFormat): InferredType {
+export function typeOf(column: Column, numberFormat: FileNumberFormat): InferredType {
   const { name, scalars, areItems } = column;
   const isEmpty = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
   const given = scalars.filter((it) => !isEmpty(it));
   let doubt: InferredType["doubt"];
   for (const field of given.length > 0 ? candidates(name, given) : []) {
-    const spell = parserFor(field, given, habits);
+    const parse = parserFor(field, given, numberFormat);
     let firstDoubt: InferredType["doubt"];
     const fits = given.every((at) => {
-      const reading = spell(at);
+      const reading = parse(at);
       if ("value" in reading) return parseScalar(field, reading.value) !== undefined;
       firstDoubt ??= { at, message: reading.ambiguity };
       return true;

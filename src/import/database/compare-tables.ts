@@ -21,7 +21,11 @@ export async function compareTables(
     (name) => declared.has(name.toLowerCase()) || imported.hasTable(name),
   );
   if (known.length === 0) return [];
-  const selection: Selection = { only, exclude: [...exclude, ...known], excuses: () => true };
+  const selection: Selection = {
+    only,
+    exclude: [...exclude, ...known],
+    allowsUnmatched: () => true,
+  };
   return (await selectTables(catalog, selection, (it) => it, [])).map(({ name }) => ({
     code: "database-difference",
     location: place.at("entities").key.location,

@@ -23,7 +23,7 @@ export function aliasOf(model: Model | undefined, column: string): string {
   return model?.fields.get(column)?.name ?? column;
 }
 
-/** Either of a column's two names may give a secret away. */
+/** Checks both the column's name and the model's name for it. */
 export function isSecretColumn(
   model: Model | undefined,
   column: string,

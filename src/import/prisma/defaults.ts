@@ -13,43 +13,44 @@ import {
   storedName,
 } from "./syntax.js";
 
-/** Who gives a field its value when a create leaves it out. Only `defaultValue` is the database's doing. */
-export interface Filling extends Pick<ModelField, "auto" | "length"> {
+/** Where a field's value comes from when a create omits it. Only `defaultValue` is set by the database. */
+export interface ValueOrigin extends Pick<ModelField, "auto" | "length"> {
   readonly defaultValue?: ColumnDefault | undefined;
 }
 
 /** For each function of `@default`, the type that it needs and what it does with its argument. */
-const functions = new Map<string, [types: RegExp, fill: (argument: string) => Filling | undefined]>(
-  [
-    ["autoincrement", [/^(?:Big)?Int$/, () => ({ defaultValue: { by: "increment" } })]],
-    ["now", [/^DateTime$/, () => ({ auto: "created", defaultValue: { by: "now" } })]],
-    ["uuid", [/^String$/, (version) => byVersion(version || "4", { 4: "uuid", 7: "uuid7" })]],
-    ["cuid", [/^String$/, (version) => byVersion(version || "1", { 1: "cuid", 2: "cuid2" })]],
-    ["ulid", [/^String$/, () => ({ auto: "ulid" })]],
-    ["nanoid", [/^String$/, nanoid]],
-    ["dbgenerated", [/./, generated]],
-  ],
-);
+const functions = new Map<
+  string,
+  [types: RegExp, fill: (argument: string) => ValueOrigin | undefined]
+>([
+  ["autoincrement", [/^(?:Big)?Int$/, () => ({ defaultValue: { by: "increment" } })]],
+  ["now", [/^DateTime$/, () => ({ auto: "created", defaultValue: { by: "now" } })]],
+  ["uuid", [/^String$/, (version) => byVersion(version || "4", { 4: "uuid", 7: "uuid7" })]],
+  ["cuid", [/^String$/, (version) => byVersion(version || "1", { 1: "cuid", 2: "cuid2" })]],
+  ["ulid", [/^String$/, () => ({ auto: "ulid" })]],
+  ["nanoid", [/^String$/, nanoid]],
+  ["dbgenerated", [/./, generated]],
+]);
 
-export function fillingOf(field: FieldNode, choices: Block | undefined): Filling {
+export function valueOriginOf(field: FieldNode, choices: Block | undefined): ValueOrigin {
   const attribute = attributeOf(field, "default");
   const value =
     attribute &&
     (mainArgument(attribute, "value") ?? fail(attribute.place, "`default` needs a value"));
-  const filling =
+  const origin =
     value?.kind === "call"
-      ? called(value, field)
+      ? originOfCall(value, field)
       : { defaultValue: value && constant(value, choices) };
   const updated = attributeOf(field, "updatedAt");
   if (updated && field.type.text !== "DateTime")
     fail(updated.place, "`updatedAt` needs a `DateTime`");
-  return updated ? { ...filling, auto: "updated" } : filling;
+  return updated ? { ...origin, auto: "updated" } : origin;
 }
 
-function called(
+function originOfCall(
   { text: name, items: [argument], place }: Expression,
   { type }: FieldNode,
-): Filling {
+): ValueOrigin {
   const [types, fill] =
     functions.get(name) ??
     fail(place, `there is no function ${code(name)}`, suggest(name, [...functions.keys()]));
@@ -63,11 +64,11 @@ function called(
 function byVersion(
   version: string,
   kinds: Record<string, ModelField["auto"]>,
-): Filling | undefined {
+): ValueOrigin | undefined {
   return Object.hasOwn(kinds, version) ? { auto: kinds[version] } : undefined;
 }
 
-function nanoid(size: string): Filling | undefined {
+function nanoid(size: string): ValueOrigin | undefined {
   if (size === "") return { auto: "nanoid" };
   const length = Number(size);
   return Number.isInteger(length) && length >= 2 && length <= 255
@@ -76,7 +77,7 @@ function nanoid(size: string): Filling | undefined {
 }
 
 /** The database computes it, in its own way, unless it is a random UUID that the server can make too. */
-function generated(sql: string): Filling {
+function generated(sql: string): ValueOrigin {
   const isUuid = parseDefault(sql, { brackets: "array" })?.by === "uuid";
   return { defaultValue: { by: isUuid ? "uuid" : "expression" } };
 }

@@ -89,7 +89,7 @@ export function refuseDuplicates<Item extends Declaration>(
   }
 }
 
-/** A misspelled `@map` or `@ignore` would otherwise change the spec without a word. */
+/** A misspelled `@map` or `@ignore` would otherwise silently change the spec. */
 function refuseUnknown(attributes: readonly Expression[], known: readonly string[]): void {
   for (const { text, place } of attributes)
     if (!known.includes(text))

@@ -11,7 +11,7 @@ import { isComparable, isJsonDocument } from "../../runtime/values/field.js";
 import { parseExactJson } from "../../runtime/values/json.js";
 import type { Model, ModelField } from "../database/models.js";
 import { describeValues, descriptionOf } from "./comments.js";
-import { fillingOf } from "./defaults.js";
+import { valueOriginOf } from "./defaults.js";
 import type { Reference } from "./relations.js";
 import { fieldsIn, type Schema } from "./schema.js";
 import { scalarShape } from "./shapes.js";
@@ -98,7 +98,7 @@ function reasonToOmit(field: FieldNode): string | undefined {
 }
 
 function hasDatabaseDefault(field: FieldNode, { schema }: TableContext): boolean {
-  return fillingOf(field, schema.enums.get(field.type.text)).defaultValue !== undefined;
+  return valueOriginOf(field, schema.enums.get(field.type.text)).defaultValue !== undefined;
 }
 
 /** Returns the groups of fields that the attribute declares, on single fields and on the model. */
@@ -138,7 +138,7 @@ function columnOf(
   { schema, timeFormat, limits }: TableContext,
 ): { column: Column; field: ModelField } {
   const choices = schema.enums.get(field.type.text);
-  const { defaultValue, auto, length } = fillingOf(field, choices);
+  const { defaultValue, auto, length } = valueOriginOf(field, choices);
   const item = scalarShape(field, isIdentifying || auto !== undefined, limits?.stringLength) ?? {
     type: "string",
     choices: choices?.values.map(storedName),

@@ -3,7 +3,7 @@ import { asciiSnakeCase } from "../../naming/words.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import { scalarTypes } from "../../runtime/values/field-types.js";
 import { autoKinds, isNumeric, isTemporal } from "../../runtime/values/field.js";
-import { earlier, isFresh, join, type Link, type Member, onlyFits } from "./links.js";
+import { earlier, isNewInSource, join, type Link, type Member, uniqueMatches } from "./links.js";
 import { Slots } from "./slots.js";
 import { same, type Tree, without } from "./tree.js";
 
@@ -50,7 +50,7 @@ function haveOneFamily(old: Link, { theirs }: Link): boolean {
 export function guessRenames(links: Link[], evidence: Evidence): void {
   const { filled, isGuarded } = evidence;
   const lost = links.filter((it) => it.base && !it.theirs);
-  const fresh = links.filter(isFresh);
+  const fresh = links.filter(isNewInSource);
   const slots = new Slots(links);
   const pairs = likelyPairs(lost, fresh, slots, evidence);
   const certain = pairs
@@ -65,16 +65,16 @@ export function guessRenames(links: Link[], evidence: Evidence): void {
   for (const link of fresh) {
     const [old] = pairs.find((pair) => pair[1] === link) ?? [];
     const source = guarded.find((it) => it !== old && mayBe(it, link))?.base?.stored;
-    const isSealed = old && (!old.ours || old.ours.value["hidden"]);
-    if (old && (source === undefined || isSealed)) join(links, old, link);
+    const isHiddenOrRemoved = old && (!old.ours || old.ours.value["hidden"]);
+    if (old && (source === undefined || isHiddenOrRemoved)) join(links, old, link);
     else if (source !== undefined) {
-      link.mayBe = source;
+      link.suspectedOldName = source;
       if (old) old.riskySuccessor = link;
     }
   }
   for (const old of links.filter((it) => it.ours && !it.theirs))
     old.lookalikes = links
-      .filter((it) => isFresh(it) && haveOneFamily(old, it))
+      .filter((it) => isNewInSource(it) && haveOneFamily(old, it))
       .map((it) => it.theirs?.stored ?? "");
 }
 
@@ -105,7 +105,7 @@ function likelyPairs(
     return all.filter((it) => !paired.has(it));
   };
   const pairBy = (fits: (old: Link, fresh: Link) => boolean) =>
-    pairs.push(...onlyFits(unpaired(lost), unpaired(fresh), fits));
+    pairs.push(...uniqueMatches(unpaired(lost), unpaired(fresh), fits));
   pairBy((old, it) => isAlike(old, it) && slots.areShared(old, it));
   pairBy((old, it) => isInPlace(old, it) || (isAlike(old, it) && filled.get(it) !== false));
   // Neighbours that were all renamed keep their order.

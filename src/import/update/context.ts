@@ -1,7 +1,7 @@
 import type { Finding } from "./findings.js";
 
 /** What a merge needs besides the three versions of the spec. */
-export interface Circumstances {
+export interface MergeInput {
   /** Whether the last import was recorded. */
   readonly hasBase: boolean;
   /** Whether the source is a data file, whose types are only inferred from its present values. */
@@ -15,13 +15,16 @@ export interface Circumstances {
   /** The labels of what the user removed, and the source has lost since. */
   readonly absent: readonly string[];
   /** The remembered patterns that matched something at the last import, and now match nothing. */
-  readonly lapsed: { readonly only: readonly string[]; readonly exclude: readonly string[] };
+  readonly newlyUnmatched: {
+    readonly only: readonly string[];
+    readonly exclude: readonly string[];
+  };
   /** Whether a column holds any value. Undefined if the source has no rows that could tell. */
   readonly isFilled: (table: string, column: string) => Promise<boolean | undefined>;
 }
 
-/** A merge's circumstances, and what it has found so far. */
-export interface Context extends Circumstances {
+/** A merge's input, and what it has found so far. */
+export interface Context extends MergeInput {
   readonly findings: Finding[];
   /** A sentence for each change that the diff does not explain. */
   readonly notes: string[];

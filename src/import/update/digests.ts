@@ -47,7 +47,7 @@ function mapDigested(tree: Tree, change: (value: unknown) => unknown, isNamed = 
 }
 
 /** Returns a draft as it is recorded: with digests, and without the paths of files. */
-export function concealed(draft: Tree): Tree {
+export function toRecorded(draft: Tree): Tree {
   const spec = mapDigested(draft, (it) => (isDigest(it) ? it : digestOf(it)));
   Reflect.deleteProperty(treeOf(spec["storage"]), "path");
   for (const entity of entriesOf(spec["entities"]).map(([, it]) => treeOf(it))) {
@@ -59,7 +59,7 @@ export function concealed(draft: Tree): Tree {
 }
 
 /** Puts back the values that other versions of the spec have. Any other digest equals none of theirs. */
-export function revealed(recorded: Tree, others: readonly Tree[]): Tree {
+export function fromRecorded(recorded: Tree, others: readonly Tree[]): Tree {
   const values = new Map<unknown, unknown>();
   for (const spec of others) mapDigested(spec, (it) => values.set(digestOf(it), plain(it)));
   return mapDigested(recorded, (it) => (values.has(it) ? values.get(it) : it));

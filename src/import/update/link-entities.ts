@@ -4,21 +4,21 @@ import { defaultPlural } from "../../model/entity.js";
 import { splitSheet } from "../../runtime/data/workbook/address.js";
 import { areAlike } from "./column-renames.js";
 import type { Context } from "./context.js";
-import { decideFates } from "./fates.js";
 import { fieldsIn } from "./field-forms.js";
 import { linkFields } from "./link-fields.js";
 import {
   earlier,
   inEach,
-  isFresh,
+  isNewInSource,
   join,
   type Link,
   linkMembers,
   type Member,
   membersOf,
-  onlyFits,
+  uniqueMatches,
   type Versions,
 } from "./links.js";
+import { decideStatuses } from "./statuses.js";
 import { keysOf, textOf, type Tree, treeOf } from "./tree.js";
 
 /** Columns that many unrelated tables have. */
@@ -54,10 +54,10 @@ export async function linkEntities(specs: Versions<Tree>, context: Context): Pro
   guessRenames(links);
 
   for (const link of links) link.label = (link.theirs ?? earlier(link))?.stored ?? link.name;
-  decideFates(links, { path: ["entities"], taken: keysOf(specs.ours["entities"]) }, context);
+  decideStatuses(links, { path: ["entities"], taken: keysOf(specs.ours["entities"]) }, context);
   for (const link of links) {
-    const { base, theirs, fate, label, name } = link;
-    if (base && theirs && base.stored !== theirs.stored && fate === "out")
+    const { base, theirs, status, label, name } = link;
+    if (base && theirs && base.stored !== theirs.stored && status === "out")
       context.notes.push(
         `${code(label)} is taken for ${code(base.stored)}, which you removed, and stays out.`,
       );
@@ -74,7 +74,7 @@ function columnsOf(entity: Member | undefined): string[] {
 /** Joins each table that has gone to the fresh one that it likely is, by their columns. */
 function guessRenames(links: Link[]): void {
   const lost = links.filter((it) => !it.theirs);
-  const fresh = links.filter(isFresh);
+  const fresh = links.filter(isNewInSource);
   const columns = new Map(
     [...lost, ...fresh].map((it) => [it, columnsOf(earlier(it) ?? it.theirs)]),
   );
@@ -91,12 +91,12 @@ function guessRenames(links: Link[]): void {
     );
   const isLikely = (old: Link, it: Link) => {
     if (!resembles(old, it)) return false;
-    const telling = shared(old, it).filter((name) => !commonColumn.test(name));
+    const distinctive = shared(old, it).filter((name) => !commonColumn.test(name));
     const most = Math.max(...[old, it].map((one) => columns.get(one)?.length ?? 0));
     return (
       areAlike(old.base, it.theirs) ||
-      (telling.length > 1 && 3 * shared(old, it).length >= 2 * most) ||
-      (telling.length > 0 && shared(old, it).length === most) ||
+      (distinctive.length > 1 && 3 * shared(old, it).length >= 2 * most) ||
+      (distinctive.length > 0 && shared(old, it).length === most) ||
       referrers(old, "base").some((one) => referrers(it, "theirs").includes(one))
     );
   };
@@ -104,7 +104,7 @@ function guessRenames(links: Link[]): void {
   // Two tables that share only an id tell nothing about each other.
   const isSuspect = (old: Link, it: Link) =>
     isLikely(old, it) || (resembles(old, it) && shared(old, it).some((name) => name !== "id"));
-  const pairs = onlyFits(recorded, fresh, isLikely);
+  const pairs = uniqueMatches(recorded, fresh, isLikely);
   for (const link of fresh) {
     const [old] = pairs.find((pair) => pair[1] === link) ?? [];
     const removed = recorded.find(
@@ -112,12 +112,12 @@ function guessRenames(links: Link[]): void {
     );
     if (old && (!removed || !old.ours)) join(links, old, link);
     else if (removed?.base) {
-      link.mayBe = removed.base.stored;
+      link.suspectedOldName = removed.base.stored;
       if (old) old.riskySuccessor = link;
     }
   }
   for (const old of lost.filter((it) => !it.theirs))
     old.lookalikes = links
-      .filter((it) => isFresh(it) && isSuspect(old, it))
+      .filter((it) => isNewInSource(it) && isSuspect(old, it))
       .map((it) => it.theirs?.stored ?? "");
 }

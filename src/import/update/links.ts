@@ -20,22 +20,22 @@ export type Side = Version | "merged";
 
 export type Versions<T> = Readonly<Record<Version, T>>;
 
-/** One thing of the source through all versions, whatever each calls it. */
+/** The members that stand for the same table, column or operation in each version, under any name. */
 export interface Link extends Partial<Record<Side, Member | undefined>> {
   /** Its name in the merged spec. */
   name: string;
   /** Its name in the source, after its owners': `orders.note`. */
   label: string;
   /** `own` is the user's alone, `gone` has left the source, and `out` is not in the spec. */
-  fate: "kept" | "own" | "gone" | "new" | "out";
+  status: "kept" | "own" | "gone" | "new" | "out";
   /** Its fields. */
   parts: Link[];
   relations: Link[];
-  /** For a new one: something kept from callers that it may be, under another name. */
-  mayBe?: string;
-  /** For one that has gone: the new ones that it may be, although none is likely. */
+  /** For a new link: the hidden or removed member that it may be a rename of. */
+  suspectedOldName?: string;
+  /** For a link that has gone: the new names that it may have, although none is likely. */
   lookalikes?: string[];
-  /** For one that has gone: its likely successor, which may also be something kept from callers. */
+  /** For a link that has gone: its likely successor, which may also be a hidden or removed member. */
   riskySuccessor?: Link;
 }
 
@@ -56,15 +56,15 @@ export function membersOf(
 
 export function linkOf(member: Member, side: Version): Link {
   const { name, stored: label } = member;
-  return { name, label, fate: "own", parts: [], relations: [], [side]: member };
+  return { name, label, status: "own", parts: [], relations: [], [side]: member };
 }
 
-export function isTaken({ fate }: Link): boolean {
-  return fate !== "gone" && fate !== "out";
+export function isIncluded({ status }: Link): boolean {
+  return status !== "gone" && status !== "out";
 }
 
 /** Whether the source has it for the first time. */
-export function isFresh({ base, ours }: Link): boolean {
+export function isNewInSource({ base, ours }: Link): boolean {
   return !base && !ours;
 }
 
@@ -119,8 +119,8 @@ export function join(links: Link[], link: Link, other: Link): void {
   links.splice(links.indexOf(other), 1);
 }
 
-/** Returns the pairs that fit, where neither side fits anything else. */
-export function onlyFits(
+/** Returns the matching pairs in which neither side matches anything else. */
+export function uniqueMatches(
   old: readonly Link[],
   fresh: readonly Link[],
   fits: (old: Link, fresh: Link) => boolean,
@@ -133,8 +133,9 @@ export function onlyFits(
   return pairs.filter((pair) => pair.every((it) => counts.get(it) === 1));
 }
 
-/** Joins the links that the source has lost to the fresh ones that alone fit them. */
-export function joinFitting(links: Link[], fits: (old: Link, fresh: Link) => boolean): void {
+/** Joins each link that the source has lost to the only new one that matches it. */
+export function joinMatching(links: Link[], fits: (old: Link, fresh: Link) => boolean): void {
   const lost = links.filter((it) => !it.theirs);
-  for (const [old, fresh] of onlyFits(lost, links.filter(isFresh), fits)) join(links, old, fresh);
+  for (const [old, fresh] of uniqueMatches(lost, links.filter(isNewInSource), fits))
+    join(links, old, fresh);
 }

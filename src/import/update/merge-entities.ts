@@ -4,7 +4,7 @@ import { splitSheet, withSheet } from "../../runtime/data/workbook/address.js";
 import { NameAllocator } from "../names.js";
 import { pluralOf, sheetOf } from "./link-entities.js";
 import type { FieldSection } from "./link-fields.js";
-import { find, inEach, isTaken, type Link, type Member, type Versions } from "./links.js";
+import { find, inEach, isIncluded, type Link, type Member, type Versions } from "./links.js";
 import { hasEdits, keep, type Merge, mergeFields, withNew } from "./merge-fields.js";
 import { keepOurs, mergeItems, mergeOptions, mergeValue } from "./merge-options.js";
 import { isEditedRelation, linkRelations, mergeRelations } from "./merge-relations.js";
@@ -41,7 +41,7 @@ export function mergeEntities(ours: unknown, merge: Merge): Tree {
   if (merge.isData) entities.forEach(widenEntity);
   // Each stage needs the results of the one before it, for all entities.
   for (const link of entities) mergeOwnFields(link, merge);
-  const merging = entities.filter((it) => it.theirs && isTaken(it));
+  const merging = entities.filter((it) => it.theirs && isIncluded(it));
   const relations = new Map(merging.map((it) => [it, mergeRelations(it, merge)]));
   const plurals = entriesOf(ours).map(([name, it]) => pluralOf(name, treeOf(it)));
   for (const link of merging) {
@@ -57,7 +57,7 @@ export function mergeEntities(ours: unknown, merge: Merge): Tree {
       written: mine ? value : commentedLike(theirs.written, value),
     };
   }
-  const kept = keysOf(ours).filter((name) => find(entities, "ours", name)?.fate !== "gone");
+  const kept = keysOf(ours).filter((name) => find(entities, "ours", name)?.status !== "gone");
   return Object.fromEntries(
     withNew(kept, entities).map((name) => [
       name,
@@ -71,19 +71,19 @@ function sectionOf(link: Link): FieldSection {
 }
 
 function mergeOwnFields(link: Link, merge: Merge): void {
-  const { ours, theirs, fate, name } = link;
+  const { ours, theirs, status, name } = link;
   const at = sectionOf(link);
-  if (fate === "gone") {
+  if (status === "gone") {
     const key = merge.isData ? {} : { key: "table" };
     const obstacle = obstacleOf(link, merge);
     reportGone(link, { path: at.path, noun: "entity", ...key, obstacle }, merge);
   }
-  if (fate === "own") {
+  if (status === "own") {
     keep(link);
     for (const relation of link.relations) relation.merged = relation.ours;
     if (!merge.hasBase) reportOwn(link, at.path, merge);
   }
-  if (!theirs || !isTaken(link)) return;
+  if (!theirs || !isIncluded(link)) return;
   const fields = mergeFields(link.parts, at, merge);
   link.merged = { ...theirs, name, value: { ...(ours ?? theirs).value, fields } };
 }
@@ -102,9 +102,9 @@ function obstacleOf(link: Link, merge: Merge): string | undefined {
     link.relations.some(isEditedRelation) ||
     new PathLists(merge.entities, link).isExtended(inEach((it) => link[it]?.value["summary"]));
   if (isEdited) return edited;
-  const [lapsed] = merge.lapsed.only;
-  if (lapsed !== undefined)
-    return `${code(`--only ${lapsed}`)} no longer matches anything, so its new name would need another \`--only\``;
+  const [pattern] = merge.newlyUnmatched.only;
+  if (pattern !== undefined)
+    return `${code(`--only ${pattern}`)} no longer matches anything, so its new name would need another \`--only\``;
   // Under a new entity, its removed fields would be served again.
   const isNarrowed = link.parts.some((it) => !it.ours);
   return isNarrowed && link.lookalikes?.length ? "a new table resembles it" : undefined;
@@ -147,8 +147,8 @@ function added(link: Link, theirs: Member, plurals: string[], merge: Merge): Tre
 function changed(link: Link, mine: Member, now: Member, parts: Tree, merge: Merge): Tree {
   const { path } = sectionOf(link);
   const lists = new PathLists(merge.entities, link);
-  steadyAggregate(link);
-  now.value["summary"] = lists.steadied(inEach((it) => link[it]?.value["summary"]));
+  stabilizeAggregate(link);
+  now.value["summary"] = lists.stabilized(inEach((it) => link[it]?.value["summary"]));
   const theirs: Tree = { ...inOurNames(link, "theirs"), relations: parts["relations"] };
   const base = link.base ? inOurNames(link, "base") : theirs;
   const trees = { base, ours: mine.value, theirs };
@@ -187,7 +187,7 @@ function changed(link: Link, mine: Member, now: Member, parts: Tree, merge: Merg
  * A draft has `aggregate` where the columns suggest it. For an entity that exists, callers may rely
  * on the tool, and a new one would bypass the conditions that the user gave the others.
  */
-function steadyAggregate({ base, theirs }: Link): void {
+function stabilizeAggregate({ base, theirs }: Link): void {
   if (!base || !theirs) return;
   const [before, now] = [toolKindsOf(base.value), toolKindsOf(theirs.value)];
   const isTyped = before.includes("search") && now.includes("search");
@@ -235,7 +235,7 @@ function mergeUnique(groups: Versions<unknown>, link: Link): unknown {
   const merged = mergeItems(texts)
     .map((it) => it.split(","))
     .filter(
-      (group) => link.base || group.every((it) => find(link.parts, "ours", it)?.fate !== "gone"),
+      (group) => link.base || group.every((it) => find(link.parts, "ours", it)?.status !== "gone"),
     );
   return merged.length > 0 ? merged : texts.ours.length > 0 ? undefined : groups.ours;
 }

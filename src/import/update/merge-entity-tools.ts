@@ -68,7 +68,7 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
     found.ours.find((it) => it.name === base?.name) ??
     (second ? undefined : copy);
   for (const key of theirs ? pathKeys : [])
-    if (theirs) theirs.value[key] = lists.steadied(optionsOf(key, ours));
+    if (theirs) theirs.value[key] = lists.stabilized(optionsOf(key, ours));
   const offers = (side: Side) => {
     const declared = entity[side];
     return declared !== undefined && toolKindsOf(declared.value).includes(kind);
@@ -77,7 +77,7 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
   if (!ours) {
     // A tool that was derived until now keeps its arguments.
     const isNew =
-      entity.fate === "new" || (entity.base && !base && !offers("base") && !offers("ours"));
+      entity.status === "new" || (entity.base && !base && !offers("base") && !offers("ours"));
     const isOffered = entity.merged && (offers("merged") || !offers("theirs"));
     if (!theirs || !isNew || !isOffered || valueIn(tools.ours, name) !== undefined)
       return undefined;
@@ -88,11 +88,11 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
     const value: Tree = { ...theirs.value, [kind]: entity.name, ...Object.fromEntries(options) };
     if (keysOf(value).length === 1 && offers("merged")) return undefined;
     const merged = { ...theirs, name, value, written: value };
-    return { ...linkOf(theirs, "theirs"), name, fate: "new", merged };
+    return { ...linkOf(theirs, "theirs"), name, status: "new", merged };
   }
   if (!base && (entity.base || !entity.theirs)) return undefined;
 
-  const link: Link = { ...linkOf(ours, "ours"), base, theirs, fate: "kept" };
+  const link: Link = { ...linkOf(ours, "ours"), base, theirs, status: "kept" };
   if (base && !theirs && !offers("theirs")) {
     const isEdited =
       addsTo(without(ours.value, [kind, ...pathKeys]), base.value) ||
@@ -104,7 +104,7 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
         { path: ["tools", ours.name], noun: "tool", obstacle: edited },
         merge,
       );
-    return { ...link, fate: "gone" };
+    return { ...link, status: "gone" };
   }
   const options = keysOf(only(ours.value, pathKeys)).map((key) => [
     key,
@@ -112,6 +112,6 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
   ]);
   const value: Tree = { ...ours.value, ...Object.fromEntries(options) };
   const isDerived = keysOf(value).length === 1 && ours.name === name && offers("merged");
-  if (isDerived && options.length > 0) return { ...link, fate: "gone" };
+  if (isDerived && options.length > 0) return { ...link, status: "gone" };
   return { ...link, merged: { ...ours, value, written: value } };
 }

@@ -5,7 +5,7 @@ import { Commented } from "../draft.js";
 import type { Context } from "./context.js";
 import { kindOf, spelledLike } from "./field-forms.js";
 import { type FieldSection, sectionIn } from "./link-fields.js";
-import { find, inEach, isTaken, type Link, type Member } from "./links.js";
+import { find, inEach, isIncluded, type Link, type Member } from "./links.js";
 import { keepOurs, mergeItems, mergeOptions, mergeValue, reportKept } from "./merge-options.js";
 import { edited, reportGone, reportOwn } from "./removals.js";
 import {
@@ -38,9 +38,9 @@ const columnKeys = [
 /** Returns a section's merged fields, and gives each link its merged member. */
 export function mergeFields(links: readonly Link[], at: FieldSection, merge: Merge): Tree {
   const ours = at.owner.ours?.value[at.section];
-  const merged = new Map(links.filter((it) => it.fate !== "out").map((it) => [it.name, it]));
+  const merged = new Map(links.filter((it) => it.status !== "out").map((it) => [it.name, it]));
   for (const link of links) mergeField(link, at, merge);
-  const kept = keysOf(ours).filter((it) => merged.get(it)?.fate !== "gone");
+  const kept = keysOf(ours).filter((it) => merged.get(it)?.status !== "gone");
   return Object.fromEntries(
     withNew(kept, links).map((name) => [
       name,
@@ -52,7 +52,7 @@ export function mergeFields(links: readonly Link[], at: FieldSection, merge: Mer
 /** Adds the names of the new links, each where the source has it. */
 export function withNew(names: readonly string[], links: readonly Link[]): string[] {
   const inOrder = links
-    .filter((it) => it.theirs && isTaken(it))
+    .filter((it) => it.theirs && isIncluded(it))
     .sort((a, b) => (a.theirs?.index ?? 0) - (b.theirs?.index ?? 0));
   return interleave(
     names,
@@ -68,18 +68,18 @@ export function keep(link: Link): void {
 }
 
 function mergeField(link: Link, at: FieldSection, merge: Merge): void {
-  const { ours, theirs, fate, name } = link;
+  const { ours, theirs, status, name } = link;
   const inner = sectionIn(link, at);
-  if (fate === "gone")
+  if (status === "gone")
     reportGone(
       link,
       { path: inner.path, noun: "field", key: at.key, obstacle: obstacleOf(link, at, merge) },
       merge,
     );
-  if (fate === "own" && !at.owner.base && at.owner.theirs && !ours?.value["auto"])
+  if (status === "own" && !at.owner.base && at.owner.theirs && !ours?.value["auto"])
     reportOwn(link, inner.path, merge);
-  if (fate === "own") keep(link);
-  if (fate === "out" && at.section === "input" && link.base?.value["optional"] && theirs)
+  if (status === "own") keep(link);
+  if (status === "out" && at.section === "input" && link.base?.value["optional"] && theirs)
     if (!theirs.value["optional"])
       merge.findings.push({
         code: "kept-edit",
@@ -87,7 +87,7 @@ function mergeField(link: Link, at: FieldSection, merge: Merge): void {
         message: `${code(link.label)} is now required, and stays out because you removed it`,
         hint: `to take it, run this again with ${code(`--add '${link.label}'`)}`,
       });
-  if (!theirs || !isTaken(link)) return;
+  if (!theirs || !isIncluded(link)) return;
   const value = ours
     ? changed(link, ours, theirs, inner, merge)
     : added(link, theirs, inner, merge);
@@ -95,8 +95,11 @@ function mergeField(link: Link, at: FieldSection, merge: Merge): void {
   const spelled = isSame ? ours.written : spelledLike(ours?.written, value);
   const isNewlyHidden = value["hidden"] && !ours?.value["hidden"];
   const written =
-    link.mayBe !== undefined && !theirs.value["hidden"] && value["hidden"]
-      ? new Commented(spelled, `Hidden from callers, because it may be ${link.mayBe}, renamed.`)
+    link.suspectedOldName !== undefined && !theirs.value["hidden"] && value["hidden"]
+      ? new Commented(
+          spelled,
+          `Hidden from callers, because it may be ${link.suspectedOldName}, renamed.`,
+        )
       : !ours || isNewlyHidden
         ? commentedLike(theirs.written, spelled)
         : spelled;
@@ -120,15 +123,15 @@ export function hasEdits(link: Link, at: FieldSection, merge: Merge): boolean {
 
 function added(link: Link, theirs: Member, at: FieldSection, merge: Merge): Tree {
   const field = inOurNames(theirs, "theirs", merge);
-  const isDoubtful = link.mayBe !== undefined && !field["hidden"];
-  if (isDoubtful)
+  const isSuspected = link.suspectedOldName !== undefined && !field["hidden"];
+  if (isSuspected)
     merge.notes.push(
-      `${code(link.label)} is hidden, because it may be ${code(link.mayBe ?? "")}, which callers must not see.`,
+      `${code(link.label)} is hidden, because it may be ${code(link.suspectedOldName ?? "")}, which callers must not see.`,
     );
   return {
     ...field,
     ...(link.name !== theirs.name && storedAs(link.name, theirs, at)),
-    ...(isDoubtful && { hidden: true, optional: true, default: undefined }),
+    ...(isSuspected && { hidden: true, optional: true, default: undefined }),
     fields: field["fields"] && mergeFields(link.parts, at, merge),
   };
 }
@@ -153,7 +156,7 @@ function changed(link: Link, mine: Member, now: Member, at: FieldSection, merge:
   const merged = mergeOptions(trees, at.path, merge, {
     [at.key]: keepOurs,
     fields: () => (isOwnKind || keysOf(fields).length > 0 ? fields : undefined),
-    // A secret stays one under a harmless name, and so does its default.
+    // A hidden field stays hidden if it gets a harmless name, and takes no new default.
     hidden: (it) => it.ours ?? (it.base ? undefined : it.theirs),
     default: (it) => (ours["hidden"] ? it.ours : mergeValue(it, [...at.path, "default"], merge)),
     enum: (it) =>
@@ -214,7 +217,7 @@ function assumed(ours: Tree, theirs: Tree, { key }: FieldSection, { isData }: Co
 function inOurNames({ value }: Member, side: "base" | "theirs", merge: Merge): Tree {
   const target = find(merge.entities, side, value["ref"]);
   if (!target) return value;
-  if (side === "base" ? target.ours : isTaken(target)) return { ...value, ref: target.name };
+  if (side === "base" ? target.ours : isIncluded(target)) return { ...value, ref: target.name };
   const key = find(target.parts, side, textsOf(target[side]?.value["key"] ?? "id")[0])?.[side];
   const origin = key ? inOurNames(key, side, merge) : {};
   const auto = autoKinds.find((it) => it === origin["auto"]);

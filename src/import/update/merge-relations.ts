@@ -1,9 +1,9 @@
 import { stemOf } from "../relations.js";
-import { nameNew } from "./fates.js";
 import { find, inEach, type Link, linkMembers, membersOf } from "./links.js";
 import { type Merge, withNew } from "./merge-fields.js";
 import { type Ends, endsOf } from "./paths.js";
 import { edited, reportGone } from "./removals.js";
+import { nameNew } from "./statuses.js";
 import { keysOf, textOf, type Tree, treeOf, valueIn, without } from "./tree.js";
 
 /** Links an entity's relations by the references that they follow. */
@@ -43,7 +43,7 @@ export function mergeRelations(entity: Link, merge: Merge): unknown {
     if (link.ours) {
       // The compiler judges a relation that the user wrote.
       const isLost = ends && !holds(ends) && (link.base || !entity.base);
-      link.fate = isLost ? "gone" : "kept";
+      link.status = isLost ? "gone" : "kept";
       link.merged = isLost ? undefined : link.ours;
       const obstacle = hasOptions(link.ours.value) ? edited : undefined;
       if (isLost) reportGone(link, { path, noun: "relation", obstacle }, merge);
@@ -51,15 +51,15 @@ export function mergeRelations(entity: Link, merge: Merge): unknown {
     }
     const parts = ends ? [ends.by, ...(ends.through ? [ends.through] : [])] : [];
     const isNew =
-      entity.fate === "new" ||
+      entity.status === "new" ||
       (entity.base && !link.base) ||
       parts.some((it) => it.merged?.value["ref"] !== it.ours?.value["ref"]);
     const isUsable = ends && holds(ends) && parts.every((it) => !it.merged?.value["hidden"]);
-    link.fate = isNew && isUsable ? "new" : "out";
+    link.status = isNew && isUsable ? "new" : "out";
   }
   const fields = keysOf(entity.merged?.value["fields"]);
   nameNew(entity.relations, [...fields, ...fields.map(stemOf), ...keysOf(ours)]);
-  for (const link of entity.relations.filter(({ fate }) => fate === "new")) {
+  for (const link of entity.relations.filter(({ status }) => status === "new")) {
     const ends = link.theirs && endsOf(entities, "theirs", link.theirs.value);
     if (!link.theirs || !ends) continue;
     const value = { from: `${ends.child.name}.${ends.by.name}`, through: ends.through?.name };

@@ -1,11 +1,10 @@
 import { defaultLocation } from "../../model/tools/parameters.js";
-import { decideFates, nameNew } from "./fates.js";
 import { fieldsIn, spelledLike } from "./field-forms.js";
 import { type FieldSection, linkFields } from "./link-fields.js";
 import {
   inEach,
-  isTaken,
-  joinFitting,
+  isIncluded,
+  joinMatching,
   type Link,
   linkMembers,
   membersOf,
@@ -15,6 +14,7 @@ import { hasEdits, keep, type Merge, mergeFields } from "./merge-fields.js";
 import { mergeItems, mergeOptions } from "./merge-options.js";
 import { withRequestFixes } from "./released-requests.js";
 import { edited, reportGone, reportOwn } from "./removals.js";
+import { decideStatuses, nameNew } from "./statuses.js";
 import {
   addsTo,
   entriesOf,
@@ -29,7 +29,7 @@ import {
 
 const sections = ["input", "output"] as const;
 
-/** The name of a path's variable is no part of what the request is. */
+/** Identifies a request by its method and path, without the names of the path's variables. */
 function requestOf(tool: Tree): string | undefined {
   return textOf(tool["http"])?.replace(/\{[^{}]*\}/g, "{}");
 }
@@ -53,10 +53,11 @@ export async function mergeRequests(
     ),
   );
   // An operation that has moved keeps its id.
-  joinFitting(links, ({ base }, { theirs }) => base?.name === theirs?.name);
+  joinMatching(links, ({ base }, { theirs }) => base?.name === theirs?.name);
   for (const link of links) link.label = (link.theirs ?? link.base)?.name ?? link.name;
-  decideFates(links, { path: ["tools"], taken: keysOf(tools.ours) }, merge);
-  for (const link of links.filter(({ fate }) => fate !== "out")) await mergeRequest(link, merge);
+  decideStatuses(links, { path: ["tools"], taken: keysOf(tools.ours) }, merge);
+  for (const link of links.filter(({ status }) => status !== "out"))
+    await mergeRequest(link, merge);
   return links;
 }
 
@@ -97,7 +98,7 @@ async function mergeRequest(link: Link, merge: Merge): Promise<void> {
   }
   const { base, ours, theirs, name } = link;
   const path = ["tools", name];
-  if (link.fate === "own") {
+  if (link.status === "own") {
     if (!merge.hasBase) reportOwn(link, path, merge);
     return keep(link);
   }
@@ -144,11 +145,11 @@ export function mergeQueryTool(tools: Versions<Tree>, merge: Merge): Link[] {
   for (const link of links) {
     const { base, ours, theirs } = link;
     // It reads every entity, so it is never added to a spec whose tools are restricted to roles.
-    if (!ours) link.fate = merge.hasBase && !base && !merge.hasRoles ? "new" : "out";
-    else link.fate = base && !theirs && !addsTo(ours.value, base.value) ? "gone" : "own";
+    if (!ours) link.status = merge.hasBase && !base && !merge.hasRoles ? "new" : "out";
+    else link.status = base && !theirs && !addsTo(ours.value, base.value) ? "gone" : "own";
   }
   nameNew(links, keysOf(tools.ours));
-  for (const link of links.filter(isTaken)) link.merged = link.ours ?? link.theirs;
+  for (const link of links.filter(isIncluded)) link.merged = link.ours ?? link.theirs;
   return links;
 }
 
@@ -160,7 +161,7 @@ export function mergeToolsets(
 ): unknown {
   if (sets.ours === undefined && (sets.base !== undefined || !merge.hasBase)) return undefined;
   const inOurNames = (side: "base" | "theirs") => {
-    const links = tools.filter((it) => (side === "base" ? it.ours : isTaken(it)));
+    const links = tools.filter((it) => (side === "base" ? it.ours : isIncluded(it)));
     const names = new Map(links.map((it) => [it[side]?.name, it.name]));
     const lists = entriesOf(sets[side]).map(
       ([set, all]) => [set, textsOf(all).flatMap((it) => names.get(it) ?? [])] as const,
@@ -168,7 +169,7 @@ export function mergeToolsets(
     return Object.fromEntries(lists.filter(([, all]) => all.length > 0));
   };
   const theirs = inOurNames("theirs");
-  const isOld = (name: string) => !tools.some((it) => it.fate === "new" && it.name === name);
+  const isOld = (name: string) => !tools.some((it) => it.status === "new" && it.name === name);
   const assumed = entriesOf(theirs).map(([set, all]) => [set, textsOf(all).filter(isOld)]);
   const trees = {
     base: merge.hasBase ? inOurNames("base") : Object.fromEntries(assumed),

@@ -1,5 +1,5 @@
 import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
-import type { Circumstances, Context } from "./context.js";
+import type { MergeInput, Context } from "./context.js";
 import type { Finding } from "./findings.js";
 import { linkEntities } from "./link-entities.js";
 import { inEach, type Link, type Versions } from "./links.js";
@@ -27,7 +27,7 @@ export interface Merged {
  * Applies what changed from `base` to `theirs` to `ours`. It also adjusts `theirs`, to be the next
  * merge's base.
  */
-export async function mergeSpecs(specs: Versions<Tree>, given: Circumstances): Promise<Merged> {
+export async function mergeSpecs(specs: Versions<Tree>, given: MergeInput): Promise<Merged> {
   const { ours } = specs;
   const hasKey = (section: string, key: string) =>
     entriesOf(ours[section]).some(([, it]) => valueIn(it, key) !== undefined);
@@ -56,8 +56,8 @@ export async function mergeSpecs(specs: Versions<Tree>, given: Circumstances): P
       "name a table, an operation, or a column as `table.column`",
     );
 
-  const byName = new Map(links.filter((it) => it.fate !== "out").map((it) => [it.name, it]));
-  const kept = keysOf(sections.ours).filter((it) => byName.get(it)?.fate !== "gone");
+  const byName = new Map(links.filter((it) => it.status !== "out").map((it) => [it.name, it]));
+  const kept = keysOf(sections.ours).filter((it) => byName.get(it)?.status !== "gone");
   const tools = Object.fromEntries(
     withNew(kept, links).map((it) => [it, byName.get(it)?.merged?.written ?? sections.ours[it]]),
   );
@@ -91,7 +91,7 @@ export async function mergeSpecs(specs: Versions<Tree>, given: Circumstances): P
     findings: context.findings,
     notes: context.notes,
     absent: [...context.stillAbsent].sort(),
-    removed: all.filter(({ fate }) => fate === "gone").map(({ name }) => name),
+    removed: all.filter(({ status }) => status === "gone").map(({ name }) => name),
     isRelated: [...merge.entities.flatMap(({ parts }) => parts), ...requests].some(
       (it) => (it.ours ?? it.base) && it.theirs,
     ),

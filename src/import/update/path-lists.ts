@@ -92,14 +92,14 @@ export class PathLists {
    * Returns the new draft's option with the base's paths that it dropped but could have kept. A
    * draft ranks the fields anew, and an argument must not vanish because another column outranks it.
    */
-  steadied({ base, theirs }: Versions<unknown>): unknown {
+  stabilized({ base, theirs }: Versions<unknown>): unknown {
     if (theirs === undefined || base === undefined) return theirs;
     const now = itemsOf(theirs);
     const paths = new Set(now.map(({ path }) => path));
     const names = new Set(now.map(({ filter }) => filter?.[0]));
     const dropped = itemsOf(base).flatMap((item) => {
       const steps = this.#follow("base", item.path);
-      const path = steps && isSteady(steps) ? spell(steps, "theirs").join(".") : undefined;
+      const path = steps && isStable(steps) ? spell(steps, "theirs").join(".") : undefined;
       const isFree =
         path !== undefined && !paths.has(path) && !(item.filter && names.has(item.filter[0]));
       return isFree ? [{ ...item, path }] : [];
@@ -118,15 +118,15 @@ export class PathLists {
     if (hasBase && theirs === undefined && same(ours, optionOf(before, isTree(base))))
       return undefined;
     const [known, current] = [before, after].map((all) => new Set(all.map(({ path }) => path)));
-    const steady = new Set(
+    const stable = new Set(
       itemsOf(base).flatMap(({ path }) => {
         const steps = this.#follow("base", path);
-        return steps && isSteady(steps) ? spell(steps, "merged").join(".") : [];
+        return steps && isStable(steps) ? spell(steps, "merged").join(".") : [];
       }),
     );
     const isLost = (path: string) =>
       hasBase
-        ? known?.has(path) && (!(current?.has(path) || steady.has(path)) || !this.#isUsable(path))
+        ? known?.has(path) && (!(current?.has(path) || stable.has(path)) || !this.#isUsable(path))
         : this.#follow("ours", path) && !this.#follow("merged", path);
     const own = itemsOf(ours);
     const kept = own.filter(({ path }) => !isLost(path));
@@ -167,12 +167,12 @@ export class PathLists {
   }
 
   #isNew(path: string): boolean {
-    return linksOn(this.#follow("merged", path) ?? []).some(({ fate }) => fate === "new");
+    return linksOn(this.#follow("merged", path) ?? []).some(({ status }) => status === "new");
   }
 }
 
 /** Whether the source still has all of a path, with types that suit the same uses. */
-function isSteady(steps: readonly Step[]): boolean {
+function isStable(steps: readonly Step[]): boolean {
   const kind = (field: Tree) => kindOf({ ...field, ref: field["ref"] && true });
   return linksOn(steps).every(
     ({ base, theirs }) =>

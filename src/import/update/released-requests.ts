@@ -74,12 +74,12 @@ function isOfSomeKinds(field: Tree): boolean {
 
 function withFieldFixes(ours: unknown, theirs: unknown, position: Position): Tree {
   const [own, drafted] = [fieldsIn(ours, "as"), fieldsIn(theirs, "as")];
-  const twinOf = ({ stored, value }: Member, others: readonly Member[]) =>
+  const counterpartOf = ({ stored, value }: Member, others: readonly Member[]) =>
     others.find((it) => it.stored === stored && it.value["in"] === value["in"]);
   const fixed = own.map((member) => {
     const { name, value, written } = member;
-    const twin = twinOf(member, drafted);
-    const field = twin ? fieldWithFixes(value, twin.value, position) : value;
+    const counterpart = counterpartOf(member, drafted);
+    const field = counterpart ? fieldWithFixes(value, counterpart.value, position) : value;
     return [name, same(field, value) ? written : spelledLike(written, field)];
   });
   // In a form, that release had only the fields of a discriminator's parent.
@@ -87,7 +87,7 @@ function withFieldFixes(ours: unknown, theirs: unknown, position: Position): Tre
   const lacksKinds =
     (position.body === "form" || position.body === "multipart") &&
     drafted.some(({ value }) => descriptionOf(value).includes(kindRemark)) &&
-    !ofKinds.some((it) => twinOf(it, own));
+    !ofKinds.some((it) => counterpartOf(it, own));
   const cookies = drafted.filter(({ value }) => value["in"] === "cookie");
   // Callers have not had to give any of these so far.
   return withAdded(
@@ -101,7 +101,7 @@ const placeKeys = ["as", "in", "optional", "sendNull"];
 
 function fieldWithFixes(ours: Tree, theirs: Tree, { body, isInList }: Position): Tree {
   const isMultipart = body === "multipart";
-  const field = isStopgap(ours, theirs, isMultipart)
+  const field = hasFallbackType(ours, theirs, isMultipart)
     ? {
         ...without(theirs, placeKeys),
         ...only(ours, placeKeys),
@@ -131,10 +131,10 @@ function fieldWithFixes(ours: Tree, theirs: Tree, { body, isInList }: Position):
 }
 
 /** What that release said in a description in place of a type. */
-const stopgapRemark = /(?:^|(?<=[.!?] ))(?:(?:Either |An object with ).*|As [\w.+/-]+\.?.*)$/;
+const fallbackRemark = /(?:^|(?<=[.!?] ))(?:(?:Either |An object with ).*|As [\w.+/-]+\.?.*)$/;
 
 /** Whether the field has the plain type that the first release gave to what it could not express. */
-function isStopgap(ours: Tree, theirs: Tree, isMultipart: boolean): boolean {
+function hasFallbackType(ours: Tree, theirs: Tree, isMultipart: boolean): boolean {
   const { type } = ours;
   if (
     (type !== "json" && type !== "string") ||
@@ -149,12 +149,12 @@ function isStopgap(ours: Tree, theirs: Tree, isMultipart: boolean): boolean {
   if (isMultipart && theirs["type"] === "bytes") return true;
   const isTyped =
     theirs["fields"] !== undefined || (theirs["contentType"] !== undefined && !isMultipart);
-  return isTyped && stopgapRemark.test(descriptionOf(ours));
+  return isTyped && fallbackRemark.test(descriptionOf(ours));
 }
 
 function newDescription(ours: Tree, theirs: Tree): unknown {
   const own = descriptionOf(ours)
-    .replace(stopgapRemark, "")
+    .replace(fallbackRemark, "")
     .replace(/[. ]+$/, "");
   return descriptionOf(theirs).includes(own) ? theirs["description"] : own;
 }

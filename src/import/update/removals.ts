@@ -3,7 +3,7 @@ import { joinList } from "../../runtime/text/wording.js";
 import type { Context } from "./context.js";
 import { earlier, type Link } from "./links.js";
 
-/** How to speak of something that has left the source. */
+/** Describes something that has left the source, for messages. */
 export interface Removal {
   readonly path: readonly string[];
   readonly noun: "entity" | "field" | "relation" | "tool";
@@ -23,7 +23,7 @@ export function reportGone(link: Link, removal: Removal, context: Context): void
   const obstacle =
     successor === undefined
       ? removal.obstacle
-      : `${code(successor)} may be its new name or that of ${code(riskySuccessor?.mayBe ?? "")}, which callers must not see`;
+      : `${code(successor)} may be its new name or that of ${code(riskySuccessor?.suspectedOldName ?? "")}, which callers must not see`;
   const candidates = (successor === undefined ? lookalikes.slice(0, 4) : [successor]).map((it) =>
     code(`${key}: ${it}`),
   );
@@ -42,7 +42,7 @@ export function reportGone(link: Link, removal: Removal, context: Context): void
   });
 }
 
-/** Says once that something of a spec without a base has no counterpart in the source. */
+/** Reports that a member has no counterpart in the source, when no earlier import is recorded. */
 export function reportOwn({ label }: Link, path: readonly string[], context: Context): void {
   context.findings.push({
     code: "kept-edit",

@@ -1,4 +1,4 @@
-import { isFresh, type Link } from "./links.js";
+import { isNewInSource, type Link } from "./links.js";
 
 interface Slot {
   /** The nearest column before it that both versions have. */
@@ -9,7 +9,7 @@ interface Slot {
 }
 
 /**
- * Where the lost and the fresh columns stand among those that stayed. A database keeps a renamed
+ * The positions of the removed and the new columns among those that stayed. A database keeps a renamed
  * column between the same neighbours, and puts a new one last.
  */
 export class Slots {
@@ -17,9 +17,9 @@ export class Slots {
 
   constructor(links: readonly Link[]) {
     for (const side of ["base", "theirs"] as const) {
-      const stays = (it: Link) => it.theirs !== undefined && !isFresh(it);
+      const stays = (it: Link) => it.theirs !== undefined && !isNewInSource(it);
       const ordered = links
-        .filter((it) => it[side] && (it.base || isFresh(it)))
+        .filter((it) => it[side] && (it.base || isNewInSource(it)))
         .sort((a, b) => (a[side]?.index ?? 0) - (b[side]?.index ?? 0));
       const last = ordered.filter(stays).at(-1);
       let slot: Slot = { previous: undefined, isLast: !last, run: [] };
@@ -53,7 +53,7 @@ export class Slots {
   isOnlyPlace(old: Link, fresh: Link): boolean {
     const position = this.positionOf(old);
     const isFull = !this.isLast(fresh) && this.runOf(old).length === this.runOf(fresh).length;
-    const isLevel = this.areShared(old, fresh) && position === this.positionOf(fresh);
-    return isLevel && (position === 0 || isFull);
+    const isAligned = this.areShared(old, fresh) && position === this.positionOf(fresh);
+    return isAligned && (position === 0 || isFull);
   }
 }

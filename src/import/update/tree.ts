@@ -76,7 +76,7 @@ export function same(one: unknown, other: unknown): boolean {
   return isDeepStrictEqual(plain(one), plain(other));
 }
 
-/** Whether `ours` says anything that `base` does not. To take something out says nothing. */
+/** Whether `ours` adds or changes anything in `base`. A removal does not count. */
 export function addsTo(ours: unknown, base: unknown): boolean {
   if (isTree(ours)) return entriesOf(ours).some(([key, it]) => addsTo(it, valueIn(base, key)));
   if (Array.isArray(ours)) return ours.some((it) => listOf(base).every((old) => addsTo(it, old)));

@@ -5,8 +5,8 @@ import { typeKeys } from "./merge-fields.js";
 import { commentedLike, listOf, only, textsOf, type Tree, treeOf, without } from "./tree.js";
 
 /**
- * Changes the new draft of a data file so that it takes all that the base took. The values of one
- * day do not show that a field is now required, or that a choice has gone for good.
+ * Changes the new draft of a data file so that it accepts every value that the base did. The
+ * present values do not show that a field is now required, or that a choice has gone for good.
  */
 export function widenEntity(entity: Link): void {
   const { base, theirs } = entity;
@@ -19,12 +19,12 @@ export function widenEntity(entity: Link): void {
   const fields = treeOf(theirs.value["fields"]);
   for (const link of entity.parts.filter((it) => !links.includes(it) && it.theirs?.value["auto"])) {
     if (link.theirs && link.base) setDraft(entity, link, without(link.theirs.value, ["auto"]));
-    else link.fate = "out";
+    else link.status = "out";
   }
   for (const link of links) {
     if (!link?.base || link.theirs) continue;
     link.theirs = link.base;
-    link.fate = link.ours ? "kept" : "out";
+    link.status = link.ours ? "kept" : "out";
     fields[link.base.name] = link.base.written;
   }
   const names = links.map((it) => it?.theirs?.name ?? "id");
@@ -46,7 +46,7 @@ function setDraft(owner: Link, { theirs }: Link, value: Tree): void {
   treeOf(owner.theirs?.value["fields"])[theirs.name] = written;
 }
 
-/** For each type, those whose values it also takes. */
+/** For each type, the types whose values it also accepts. */
 const narrowerTypes: Readonly<Record<string, readonly unknown[]>> = {
   number: ["integer"],
   decimal: ["integer", "number"],

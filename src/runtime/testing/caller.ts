@@ -59,12 +59,12 @@ export class Caller {
     return pickedFrom(await this.call(name, args), columns);
   }
 
-  /** The same for the records of every page. */
+  /** Returns these properties of the records of every page. */
   async records(name: string, args: Arguments, columns?: readonly string[]): Promise<Json[]> {
     return (await this.all(name, args)).map((it) => pickedFrom(it, columns));
   }
 
-  /** The same for a resource's record, or for those of its page. */
+  /** Returns these properties of a resource's record, or of each record of its page. */
   async resource(uri: string, columns: readonly string[]): Promise<Json> {
     const content = await this.readJson(uri);
     const items = columns.includes("items") ? undefined : content["items"];
@@ -75,7 +75,7 @@ export class Caller {
 
   #pageOf(result: Values): Values & { items: Json[] } {
     const { items, ...rest } = withItems(result);
-    if (!Array.isArray(items)) throw new Error(`This is no list: ${JSON.stringify(result)}`);
+    if (!Array.isArray(items)) throw new Error(`This is not a list: ${JSON.stringify(result)}`);
     return {
       ...rest,
       items: items.map((it) => (isValues(it) ? without(it, ...this.ignored) : it)),

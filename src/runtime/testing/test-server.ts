@@ -81,12 +81,12 @@ export class TestServer<Store extends object> extends Caller {
     return this.#storeWith({ allowsAnyState: true, skipsOuterChecks: true });
   }
 
-  /** The same store with every check. */
+  /** Like `store`, but it skips no check. */
   get checkedStore(): Store {
     return this.#storeWith({ allowsAnyState: true });
   }
 
-  /** The same store with every rule. */
+  /** Like `checkedStore`, but a new record must also be in an initial state. */
   get strictStore(): Store {
     return this.#currentStore().store;
   }

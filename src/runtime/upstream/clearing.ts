@@ -37,7 +37,7 @@ export function withCleared(
       return refuse(`is sent with the rest of ${name}; give that too`);
     return { ...values, [name]: put(path, rest, format?.parts, isValues(given) ? given : {}) };
   };
-  // To empty an object is to empty its parts too.
+  // Clearing an object also clears its parts.
   return paths
     .filter((path) => !paths.some((it) => path.startsWith(`${it}.`)))
     .reduce((values, path) => put(path, splitPath(path), parameters, values), input);

@@ -42,7 +42,7 @@ export function contentOf(
   if (text !== undefined) {
     const shown = redact(text, "body");
     const parsed = parseJsonKeepingDigits(shown);
-    // Many APIs label their JSON as text, but the text 1.10 is no number.
+    // Many APIs label their JSON as text, but the text 1.10 must not become a number.
     const type = response.headers.get("content-type") ?? "";
     const isText = bareType(type).startsWith("text/") && !isJsonType(type);
     const isStructured = typeof parsed === "object" && parsed !== null;

@@ -14,7 +14,7 @@ import { extendIgnoreFile } from "./ignore-file.js";
 import { formatWithPrettier, usesPrettier } from "./prettier.js";
 import { excludeFromTypeScript } from "./tsconfig.js";
 
-/** The code that `mcp:typecheck` and `mcp:test` look after, besides the output folder. */
+/** The code that `mcp:typecheck` and `mcp:test` cover, besides the output folder. */
 const otherCode = ["specs/*.handlers.ts", "vitest.mcp.config.mjs"];
 
 /** The files that mcpgen or a server writes, besides the output folder. */
@@ -55,7 +55,7 @@ export function fitIntoBuild(edits: Edits, { root, out }: Layout, manager: Packa
     excludeFromTypeScript(edits, folder, { own, specs: join(root, "specs") });
 }
 
-/** Keeps the app's linter and formatter away. Returns warnings of what is left for the user to do. */
+/** Makes the app's linter and formatter ignore mcpgen's files. Returns what the user must do by hand. */
 export function fitIntoChecks(
   edits: Edits,
   { root, out }: Layout,
@@ -75,7 +75,7 @@ export function fitIntoChecks(
   });
 }
 
-/** Returns warnings. */
+/** Formats the files with the app's Prettier, if it has one. Returns a warning if that fails. */
 export function formatForApp(
   root: string,
   manager: PackageManager,

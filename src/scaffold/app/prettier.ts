@@ -16,7 +16,7 @@ export function usesPrettier(folder: string): boolean {
 }
 
 /**
- * Gives files that are the user's from now on the app's own style, if its Prettier is installed.
+ * Formats files that the user will own in the app's style, if its Prettier is installed.
  * Returns a warning if that fails.
  */
 export function formatWithPrettier(folder: string, files: readonly string[]): string[] {

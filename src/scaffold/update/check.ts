@@ -38,7 +38,7 @@ export function lacksRoles({ code: kind, message }: Diagnostic): boolean {
   return kind === "missing-key" && /`(?:access|roles)`/.test(message);
 }
 
-/** Words an error of the changed spec for the user, who still has the old one. */
+/** Rewords an error in the changed spec for the user, who still has the old one. */
 export function asObstacle(
   error: Diagnostic,
   changes: readonly FileChange[],

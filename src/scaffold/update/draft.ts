@@ -3,14 +3,14 @@ import { withCatalog } from "../../import/database/open.js";
 import type { Draft } from "../../import/draft.js";
 import type { Selection } from "../../import/selection.js";
 import { draftOf, type Source } from "../../import/source.js";
-import type { Circumstances } from "../../import/update/context.js";
+import type { MergeInput } from "../../import/update/context.js";
 import type { LastImport, RememberedOptions } from "../../import/update/record.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import type { Sources } from "../../spec/sources.js";
 import { engineOf } from "./target.js";
 
 /** A remembered pattern may match nothing by now, but one that was just typed must. */
-export async function redraft(
+export async function draftAgain(
   { kind, location }: Source,
   specFile: string,
   { name, write = false, tools, only = [], exclude = [], schema, encoding }: RememberedOptions,
@@ -19,7 +19,7 @@ export async function redraft(
 ): Promise<{ draft: Draft; unmatched: string[] }> {
   const remembered = [...(last?.options.only ?? []), ...(last?.options.exclude ?? [])];
   const unmatched = new Set<string>();
-  const excuses = (pattern: string) => {
+  const allowsUnmatched = (pattern: string) => {
     unmatched.add(pattern);
     if (only.length > 0 && only.every((it) => unmatched.has(it) && remembered.includes(it)))
       throw new CannotRunError(
@@ -28,7 +28,7 @@ export async function redraft(
       );
     return remembered.includes(pattern);
   };
-  const selection: Selection = { only, exclude, excuses };
+  const selection: Selection = { only, exclude, allowsUnmatched };
   const request = {
     source: location,
     name,
@@ -47,7 +47,7 @@ export async function redraft(
 export function withRows<Result>(
   source: Source,
   { schema }: RememberedOptions,
-  use: (isFilled: Circumstances["isFilled"]) => Promise<Result>,
+  use: (isFilled: MergeInput["isFilled"]) => Promise<Result>,
 ): Promise<Result> {
   if (source.kind !== "database") return use(() => Promise.resolve(undefined));
   const engine = engineOf(source);

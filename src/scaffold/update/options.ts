@@ -20,7 +20,7 @@ export function optionsFor(
       "the spec was imported without `--only`, and an update with it would remove all the rest",
       "leave it out, and use `--exclude` for what you do not want",
     );
-  // A pattern adds to the earlier ones. To forget `--exclude secrets` must not serve that table.
+  // Patterns accumulate, so that forgetting to repeat `--exclude secrets` does not expose that table.
   const joined = (key: "only" | "exclude") => [
     ...new Set([...(old?.[key] ?? []), ...(given[key] ?? [])]),
   ];

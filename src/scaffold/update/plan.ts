@@ -3,7 +3,7 @@ import { CannotRunError, type Diagnostic } from "../../diagnostics/diagnostic.js
 import { portablePath } from "../../diagnostics/paths.js";
 import { databasesAmong } from "../../engines/storages.js";
 import { printDraft } from "../../import/print.js";
-import { digestOf, revealed } from "../../import/update/digests.js";
+import { digestOf, fromRecorded } from "../../import/update/digests.js";
 import type { Finding } from "../../import/update/findings.js";
 import { mergeSpecs } from "../../import/update/merge.js";
 import {
@@ -22,7 +22,7 @@ import { Disk } from "../../workspace/disk.js";
 import type { Project } from "../../workspace/project.js";
 import { identify, type ImportOptions, loadSteps, notImported } from "../import-source.js";
 import { asObstacle, compileChanged, lacksRoles, locate } from "./check.js";
-import { redraft, withRows } from "./draft.js";
+import { draftAgain, withRows } from "./draft.js";
 import { type FileChange, SpecFiles } from "./files.js";
 import { optionsFor } from "./options.js";
 import { labelOf, lastImportOf } from "./record.js";
@@ -61,18 +61,18 @@ export async function planUpdate(
   const { source, label } = binding;
   const last = label === undefined ? undefined : record?.sources[label];
   const options = optionsFor({ ...flags, only }, last, spec, binding);
-  const { draft, unmatched } = await redraft(source, specFile, options, last, disk);
+  const { draft, unmatched } = await draftAgain(source, specFile, options, last, disk);
 
   const [ours, theirs] = [files.tree, treeOf(draft.spec)];
   const ownComments = new Set([
     ...(record?.comments ?? []),
     ...new YamlText(printDraft(options.name, draft)).marks.map(({ text }) => text),
   ]);
-  const lapsed = (patterns: readonly string[] = []) =>
+  const newlyUnmatched = (patterns: readonly string[] = []) =>
     patterns.filter((it) => unmatched.includes(it) && !last?.unmatched?.includes(it));
   const merged = await withRows(source, options, (isFilled) =>
     mergeSpecs(
-      { base: revealed(last?.draft ?? {}, [ours, theirs]), ours, theirs },
+      { base: fromRecorded(last?.draft ?? {}, [ours, theirs]), ours, theirs },
       {
         hasBase: last !== undefined,
         isData: source.kind === "data",
@@ -80,7 +80,10 @@ export async function planUpdate(
         isMoved: binding.isMoved,
         add: flags.add ?? [],
         absent: last?.absent ?? [],
-        lapsed: { only: lapsed(options.only), exclude: lapsed(options.exclude) },
+        newlyUnmatched: {
+          only: newlyUnmatched(options.only),
+          exclude: newlyUnmatched(options.exclude),
+        },
         isFilled,
       },
     ),

@@ -3,7 +3,7 @@ import { basename, isAbsolute, resolve } from "node:path";
 import type { Draft } from "../../import/draft.js";
 import { defaultStyle } from "../../import/entities.js";
 import type { Source } from "../../import/source.js";
-import { concealed, digestOf } from "../../import/update/digests.js";
+import { toRecorded, digestOf } from "../../import/update/digests.js";
 import { type LastImport, printRecord, recordFileOf } from "../../import/update/record.js";
 import { keysOf, treeOf } from "../../import/update/tree.js";
 import type { Imported, ImportOptions } from "../import-source.js";
@@ -37,7 +37,7 @@ export function lastImportOf(
     unmatched: filled(unmatched),
     absent: filled(absent),
     shown: filled([...new Set([...draft.omissions, ...(draft.steps ?? [])])].map(digestOf)),
-    draft: concealed(spec),
+    draft: toRecorded(spec),
   };
 }
 

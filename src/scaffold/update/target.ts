@@ -57,7 +57,7 @@ export function engineOf({ location }: Source): Engine {
   return engineOfUrl(location) ?? embeddedEngine;
 }
 
-/** How a source stands to a spec. */
+/** Which part of a spec comes from a source. */
 export interface Binding {
   /** The source to read, which is the project's copy if it has one. */
   readonly source: Source;

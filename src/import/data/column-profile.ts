@@ -9,20 +9,20 @@ import { listName } from "./inference.js";
 import { maxChoices, maxStringLength, typeOf } from "./scalars.js";
 
 const maxRemembered = 2000;
-const habits = { marks: [], mayUseDecimalCommas: false };
+const numberFormat = { marks: [], mayUseDecimalCommas: false };
 
 /**
- * Watches the values of one column go by, and says which could change its type. A type follows from
+ * Records the kinds of value in a column, and says which values could change its type. A type follows from
  * the kinds of value that occur, and there are few kinds, so memory does not grow with the file.
  */
-export class Novelty {
+export class ColumnProfile {
   readonly #name: string;
   readonly #kinds = new Set<string>();
   readonly #choices = new Set<string>();
   /** Texts whose kind is known. */
   readonly #remembered = new Set<string>();
-  readonly #parts = new Map<string, Novelty>();
-  #items: Novelty | undefined;
+  readonly #parts = new Map<string, ColumnProfile>();
+  #items: ColumnProfile | undefined;
   /** Once a column has a plain text, no other value makes it a number or a date. */
   #isText = false;
 
@@ -34,7 +34,7 @@ export class Novelty {
     const inner = node.kind === "cell" ? this.#unpacked(node) : node;
     if (inner.kind === "mapping") return this.#hasNewPart(inner.entries);
     if (inner.kind !== "list") return this.#isNewScalar(inner);
-    const items = (this.#items ??= new Novelty(this.#name));
+    const items = (this.#items ??= new ColumnProfile(this.#name));
     const found = inner.items.filter((it) =>
       it.kind === "cell" ? items.#isNewScalar(it) : items.isNew(it),
     );
@@ -52,7 +52,7 @@ export class Novelty {
     let isNew = this.#add("object");
     for (const { key, value } of entries) {
       if (!this.#parts.has(key.text) && this.#parts.size <= maxFields)
-        this.#parts.set(key.text, new Novelty(key.text));
+        this.#parts.set(key.text, new ColumnProfile(key.text));
       if (this.#parts.get(key.text)?.isNew(value)) isNew = true;
     }
     const given = new Set(entries.map(({ key }) => key.text));
@@ -80,7 +80,7 @@ export class Novelty {
   #kindOf(scalar: Scalar): string {
     const { kind, text } = scalar;
     const column = { name: this.#name, scalars: [scalar], areItems: false };
-    const { field, doubt, serial } = typeOf(column, habits);
+    const { field, doubt, serial } = typeOf(column, numberFormat);
     const word = typeof parseBoolean(text) === "boolean" ? text.toLowerCase() : "";
     const isEmpty = isBlank({ type: "number", optional: true }, scalar);
     const formats = [marksShownBy([text]), ordersShownBy([text])];

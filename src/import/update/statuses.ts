@@ -19,26 +19,26 @@ export interface Scope {
 const maxListed = 12;
 
 /** Decides what becomes of each link, and names the new ones. */
-export function decideFates(links: readonly Link[], scope: Scope, context: Context): void {
+export function decideStatuses(links: readonly Link[], scope: Scope, context: Context): void {
   const { owner, path } = scope;
-  const isKnown = owner ? owner.fate === "new" || owner.base !== undefined : context.hasBase;
+  const isKnown = owner ? owner.status === "new" || owner.base !== undefined : context.hasBase;
   const withheld = new Map<string, Link[]>();
   for (const link of links) {
     const { base, ours, theirs } = link;
     const isAdded = theirs !== undefined && isAskedFor(link, scope, context);
-    const wasRemoved = (base && owner?.fate !== "new") || context.absent.includes(link.label);
+    const wasRemoved = (base && owner?.status !== "new") || context.absent.includes(link.label);
     if (theirs) context.stillAbsent.delete(link.label);
-    if (theirs && isAdded) delete link.mayBe;
-    if (ours) link.fate = theirs ? "kept" : base ? "gone" : "own";
-    else if (!theirs || owner?.fate === "out") link.fate = "out";
-    else if (isAdded || wasRemoved) link.fate = isAdded ? "new" : "out";
+    if (theirs && isAdded) delete link.suspectedOldName;
+    if (ours) link.status = theirs ? "kept" : base ? "gone" : "own";
+    else if (!theirs || owner?.status === "out") link.status = "out";
+    else if (isAdded || wasRemoved) link.status = isAdded ? "new" : "out";
     else {
       const reason = isKnown ? reasonToWithhold(link, scope, context) : unknownHistory;
-      link.fate = reason === undefined ? "new" : "out";
+      link.status = reason === undefined ? "new" : "out";
       if (reason !== undefined) withheld.set(reason, [...(withheld.get(reason) ?? []), link]);
     }
     // What the user removed stays removed, even if the source loses it for a while.
-    if (!ours && !theirs && owner?.fate !== "out") context.stillAbsent.add(link.label);
+    if (!ours && !theirs && owner?.status !== "out") context.stillAbsent.add(link.label);
   }
   for (const [reason, group] of withheld) {
     const labels = group.slice(0, maxListed).map(({ label }) => code(label));
@@ -64,13 +64,13 @@ function reasonToWithhold(
   { owner, path }: Scope,
   context: Context,
 ): string | undefined {
-  // An entity's doubtful field is hidden instead, which a tool's cannot be.
-  if (link.mayBe !== undefined && (!owner || path[0] === "tools"))
-    return `${code(link.mayBe)}, which you removed, may have been renamed`;
+  // Such a field of an entity is added as hidden instead. A tool's field cannot be hidden.
+  if (link.suspectedOldName !== undefined && (!owner || path[0] === "tools"))
+    return `${code(link.suspectedOldName)}, which you removed, may have been renamed`;
   if (owner) return undefined;
-  const [lapsed] = context.lapsed.exclude;
-  if (lapsed !== undefined)
-    return `what ${code(`--exclude ${lapsed}`)} matched is gone, and may have been renamed`;
+  const [pattern] = context.newlyUnmatched.exclude;
+  if (pattern !== undefined)
+    return `what ${code(`--exclude ${pattern}`)} matched is gone, and may have been renamed`;
   return context.hasRoles ? "only you can say which roles may use what is new" : undefined;
 }
 
@@ -87,7 +87,7 @@ function isAskedFor({ label, theirs }: Link, { owner }: Scope, context: Context)
 /** A new link keeps the draft's name, unless the user has given that to something else. */
 export function nameNew(links: readonly Link[], taken: readonly string[]): void {
   const used = new Set(taken.map((it) => it.toLowerCase()));
-  const added = links.filter(({ fate }) => fate === "new");
+  const added = links.filter(({ status }) => status === "new");
   for (const link of added) link.name = link.theirs?.name ?? link.name;
   const names = new NameAllocator("field", { taken: [...used, ...added.map((it) => it.name)] });
   for (const link of added.filter(({ name }) => used.has(name.toLowerCase())))
