@@ -26,7 +26,7 @@ const toBytes = (uuid: Sql) => sql`unhex(${uuid}, '-')`;
 export const binaryUuids: Omit<UnmanagedColumn, "type" | "isNullable" | "indexes"> = {
   isDirect: true,
   normalize: (column) =>
-    sql`(case when ${isUuid(column)} then meaning('uuid', null, ${column}) end)`,
+    sql`(case when ${isUuid(column)} then coerce('uuid', null, ${column}) end)`,
   selected: (column) => column,
   isUnreadable: (column) => sql`(${column} is not null and not ${isUuid(column)})`,
   operand: toBytes,

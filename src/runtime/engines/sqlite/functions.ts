@@ -13,7 +13,7 @@ import type { NativeDatabase, Operand } from "./native/driver.js";
 /** Only queries and migrations call these. An index or trigger that did would lock other programs out. */
 export function addFunctions(database: NativeDatabase): void {
   const options = { deterministic: true };
-  database.function("meaning", options, memoizeLast(normalizeValue));
+  database.function("coerce", options, memoizeLast(normalizeValue));
   database.function("fold", options, (text: unknown) =>
     typeof text === "string" ? fold(text) : null,
   );
@@ -68,7 +68,7 @@ function localDay(timeZone: string, instant: string): string {
 }
 
 /**
- * Implements the SQL function `meaning`, which returns a value in mcpgen's stored form, or null if
+ * Implements the SQL function `coerce`, which returns a value in mcpgen's stored form, or null if
  * it is unreadable. `hints` is the scale of a decimal, or names the formats of a time.
  */
 function normalizeValue(kind: SqlValue, hints: SqlValue, stored: SqlValue): SqlValue {

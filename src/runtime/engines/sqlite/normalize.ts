@@ -26,7 +26,7 @@ export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
   if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
   const kind = isTextual(field) ? "string" : field.zone === false ? "local" : field.type;
   const hints = field.scale ?? ([field.dateOrder, field.timeFormat].filter(Boolean).join() || null);
-  const coerced = sql`meaning(${sql.lit(kind)}, ${sql.lit(hints)}, ${column})`;
+  const coerced = sql`coerce(${sql.lit(kind)}, ${sql.lit(hints)}, ${column})`;
   const isDirect = comparesAsStored(field, affinity);
   if (isTextual(field)) {
     const text = isDirect ? column : coerced;
