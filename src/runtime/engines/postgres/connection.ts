@@ -36,8 +36,6 @@ import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
 const reusable = (text: string) => `${reusableMarker} ${text}`;
-const [begin, beginReadOnly] = [reusable("begin"), reusable("begin read only")];
-const commit = [reusable("commit")];
 
 const setForCaller = (settings?: CallerSettings) => (settings ? [setLocally(settings)] : []);
 
@@ -98,13 +96,15 @@ export class PostgresConnection implements Connection {
 
   query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]> {
     const query = compile(statement);
-    const before = [this.#begin, this.#preamble, ...setForCaller(settings)];
+    const before = [this.#preamble, ...setForCaller(settings)];
     if (query.sql.includes(zoneMarker)) before.push(setLocally(timeSettings(this.#timeZone)));
-    return this.#pool.use(
-      quotas.read(query.sql),
-      call,
-      async (session) => (await session.begin(before, query, commit)).rows,
-    );
+    return this.#pool.use(quotas.read(query.sql), call, async (session) => {
+      // A pooler may need the explicit transaction, to keep the settings and the read together.
+      const { rows } = await (session.prepared
+        ? session.runAlone(before, query)
+        : session.run([this.#begin, ...before], query, ["commit"]));
+      return rows;
+    });
   }
 
   enableExpressions(timeZone: string): void {
@@ -176,7 +176,7 @@ export class PostgresConnection implements Connection {
   }
 
   get #begin(): string {
-    return this.#settings.isReadOnly ? beginReadOnly : begin;
+    return this.#settings.isReadOnly ? "begin read only" : "begin";
   }
 
   /**
@@ -204,7 +204,7 @@ export class PostgresConnection implements Connection {
     const required = request?.compiled ? quotas.compiled : quotas.sqlTool(query.sql);
     return this.#pool.use(required, request, (session) => {
       for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);
-      return session.begin([beginReadOnly, this.#preamble, ...settings], query, [
+      return session.begin(["begin read only", this.#preamble, ...settings], query, [
         "rollback",
         ...session.afterRollback,
       ]);

@@ -26,6 +26,8 @@ export class Session {
   prepared: PreparedStatements | undefined;
   readonly #client: pg.PoolClient;
   #mayBeOutdated = false;
+  /** There is never a transaction to roll back. */
+  #isImplicit = false;
   #running: Promise<unknown> | undefined;
   #interruption: Promise<void> | undefined;
   #isReleased = false;
@@ -53,9 +55,15 @@ export class Session {
       return await this.run(before, main, after);
     } catch (error) {
       if (!this.#mayBeOutdated) throw error;
-      await this.script("rollback");
+      if (!this.#isImplicit) await this.script("rollback");
       return this.run(before, main, after);
     }
+  }
+
+  /** Runs statements without `begin`. The database makes one transaction of a round trip, and ends it. */
+  runAlone(before: readonly Command[], main: Command): Promise<RawSqlResult> {
+    this.#isImplicit = true;
+    return this.begin(before, main);
   }
 
   /** Runs `main` between other statements, in one round trip. */
@@ -101,6 +109,7 @@ export class Session {
   async abandon(isLost: boolean): Promise<void> {
     if (this.#running || this.#interruption) return this.interrupt();
     if (isLost) return this.#returnToPool(false);
+    if (this.#isImplicit) return this.release();
     await this.script(["rollback", ...this.afterRollback].join("; ")).then(
       () => this.release(),
       () => this.#returnToPool(false),

@@ -38,7 +38,7 @@ export function setLocally(values: Readonly<Record<string, string>>): string {
 }
 
 export function preambleOf(
-  { timeoutMs, schema, isConfined, isUnmanaged }: Settings,
+  { timeoutMs, schema, isConfined, isReadOnly, isUnmanaged }: Settings,
   extra: Readonly<Record<string, string>> = {},
 ): string {
   const fixed = setLocally({
@@ -46,6 +46,7 @@ export function preambleOf(
     statement_timeout: String(timeoutMs),
     jit: "off",
     ...(!isUnmanaged && { timezone: "UTC" }),
+    ...(isReadOnly && { transaction_read_only: "on" }),
     ...extra,
   });
   if (schema === undefined) return fixed;
