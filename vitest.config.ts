@@ -39,7 +39,12 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "slow", include: ["test/**/*.slow.test.ts"], testTimeout: minutes(10) },
+        test: {
+          name: "slow",
+          include: ["test/**/*.slow.test.ts"],
+          testTimeout: minutes(10),
+          hookTimeout: minutes(10),
+        },
       },
       { extends: true, test: { name: "conformance", include: ["test/conformance/*.test.ts"] } },
       {
@@ -49,8 +54,13 @@ export default defineConfig({
       {
         test: {
           name: "package",
-          // These tests need the certificates to reach the registry.
-          env: { NODE_EXTRA_CA_CERTS: process.env["NODE_EXTRA_CA_CERTS"] ?? "" },
+          env: {
+            // These tests need the certificates to reach the registry.
+            NODE_EXTRA_CA_CERTS: process.env["NODE_EXTRA_CA_CERTS"] ?? "",
+            // A new project's own tests must pass without a server.
+            MCP_TEST_POSTGRES_URL: "",
+          },
+          globalSetup: "test/package/cache.ts",
           setupFiles: "test/support/setup.ts",
           include: ["test/package/*.test.ts"],
           testTimeout: minutes(15),

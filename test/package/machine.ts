@@ -1,7 +1,7 @@
 import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { create } from "tar";
-import { expect } from "vitest";
+import { expect, inject } from "vitest";
 import { fixture, repository, run, temporaryFolder } from "../support/project.js";
 import { upstream } from "../support/upstream.js";
 
@@ -14,8 +14,7 @@ const withoutNpm = Object.fromEntries(
     .map((name) => [name, undefined]),
 );
 
-// npx keeps a whole installation there, which should go with the test.
-const cache = temporaryFolder();
+const cache = inject("packageCache");
 
 /** The path of that major version of Node: the one in `NODE_<major>`, or the running one. */
 export function nodeOf(major) {
@@ -34,6 +33,8 @@ export async function machineWith(node) {
     PATH: [join(prefix, "bin"), dirname(node), ...path].join(delimiter),
     npm_config_prefix: prefix,
     npm_config_cache: cache,
+    // All that the cache holds came from the registry in this run, so there is no need to ask again.
+    npm_config_prefer_offline: "true",
     // pnpm, Yarn and Corepack keep their caches in these.
     XDG_CACHE_HOME: cache,
     XDG_DATA_HOME: cache,
@@ -41,6 +42,9 @@ export async function machineWith(node) {
     COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
     NEXT_TELEMETRY_DISABLED: "1",
     npm_config_better_sqlite3_binary_host: (await driverReleases()).url,
+    // Where the driver is compiled after all, optimizing it would take most of the test's time.
+    CFLAGS: "-O0",
+    CXXFLAGS: "-O0",
     ...(existsSync(join(home, "include/node")) && { npm_config_nodedir: home }),
   };
   const attempt = (cwd, line, more) =>

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import Sqlite from "better-sqlite3";
-import { beforeEach, onTestFinished, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { historyOf } from "../../src/migrate/history.js";
 import { indexedTable } from "../../src/model/indexes.js";
@@ -12,27 +12,30 @@ import { openBackend } from "../../src/runtime/node/backend.js";
 import { loadSpec } from "../../src/spec/load.js";
 import { Problems } from "../../src/spec/problems.js";
 import { Disk } from "../../src/workspace/disk.js";
+import { afterFile } from "./cleanup.js";
 import { freshMysqlDatabase, inMysqlTypes, mysqlSchema, runMysql } from "./mysql.js";
 import { freshDatabase, inPostgres } from "./postgres.js";
 import { Project, temporaryFolder } from "./project.js";
 
 let database;
 
-// Each migration logs a line.
-beforeEach(() => {
-  const log = vi.spyOn(process.stderr, "write").mockReturnValue(true);
-  return () => log.mockRestore();
-});
+/** The tests of one file share it. */
+function postgresDatabase() {
+  afterFile(() => (database = undefined));
+  return (database ??= freshDatabase());
+}
 
 /** A spec, its migrations and its database, which go through changes without any code being rendered. */
 export class Evolving {
   static async on(storage, entities) {
+    // Each migration logs a line. The end of the test file restores this.
+    vi.spyOn(process.stderr, "write").mockReturnValue(true);
     const it = new Evolving({
       storage,
       scratch: temporaryFolder(),
       database:
         storage === "postgres"
-          ? await (database ??= freshDatabase())
+          ? await postgresDatabase()
           : storage === "mysql"
             ? await freshMysqlDatabase()
             : undefined,
