@@ -33,7 +33,7 @@ class UsageError extends Error {
 
 const words = hideBin(process.argv);
 
-const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude", "param"];
+const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude", "add", "param"];
 
 const cli = groups
   .reduce((all, add) => add(all), yargs(words))

@@ -137,6 +137,24 @@ test("a source that cannot be read, or a dry run, leaves the spec as it is", asy
   expect(project.snapshot("specs")).toEqual(before);
 });
 
+test("--add, given once or several times, brings back what the user removed", async () => {
+  const { project, location } = await sourceOf("sqlite", shop);
+  await project.mcpgen("import", location, "--name", "s");
+  project.replace("specs/s.yaml", "      fax: string?\n", "");
+  project.replace("specs/s.yaml", "      coupon: string?\n", "");
+  project.replace("specs/s.yaml", "      tracking: string?\n", "");
+  const update = (...flags) => project.mcpgen("import", location, "--update", ...flags);
+  const entities = () => parse(project.read("specs/s.yaml")).entities;
+
+  expect(await update("--add", "customers.fax")).toMatchObject({ status: 0 });
+  expect(entities().customer.fields).toHaveProperty("fax");
+  expect(entities().order.fields).not.toHaveProperty("coupon");
+
+  expect(await update("--add", "orders.*", "--add", "shipments.*")).toMatchObject({ status: 0 });
+  expect(entities().order.fields).toHaveProperty("coupon");
+  expect(entities().shipment.fields).toHaveProperty("tracking");
+});
+
 test("a project from init --from follows its own copy of a data file, and never overwrites it", async () => {
   const cwd = temporaryFolder();
   const app = join(cwd, "app");
