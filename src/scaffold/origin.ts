@@ -22,7 +22,8 @@ export function remoteOrigin(folder: string): string | undefined {
   const { resolved } = entry;
   if (resolved === undefined || /^https?:.*\/mcpgen\/-\/mcpgen-/.test(resolved))
     return `^${ownPackage.version}`;
-  // A credential in the address must not reach a committed file. Over HTTP, a token may be the user.
-  const hasCredential = /\/\/[^/]*:[^/]*@|https?:\/\/[^/]*@/.test(resolved);
+  // A credential in the address must not reach a committed file. Over HTTP, a token may be the user
+  // or a part of the query.
+  const hasCredential = /\/\/[^/]*:[^/]*@|https?:\/\/[^/]*@|\?/.test(resolved);
   return /^(?:git(?!\+file:)|https?:)/.test(resolved) && !hasCredential ? resolved : undefined;
 }

@@ -117,6 +117,7 @@ test.for([
   ["https://example.com/mcpgen/-/mcpgen-0.1.0.tgz", `^${ownVersion}`],
   ["git+https://me:secret@example.com/mcpgen.git", undefined],
   ["git+https://token@example.com/mcpgen.git", undefined],
+  ["https://example.com/mcpgen.tgz?private_token=secret", undefined],
   ["git+file:///src/mcpgen#abc", undefined],
   ["file:../mcpgen-0.1.0.tgz", undefined],
 ])("installed from %s, a project depends on %s", ([resolved, range]) => {
