@@ -1,10 +1,12 @@
 import { chmod } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { build, type BuildFailure, type Message } from "esbuild";
+import { build, type Message } from "esbuild";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { isBuildFailure } from "../hosts/bundle/bundle.js";
+import { locationDefines } from "../hosts/bundle/locations.js";
 import type { Sources } from "../spec/sources.js";
 import type { Project } from "../workspace/project.js";
-import { locationDefines, overlay, sourceOf } from "./overlay.js";
+import { overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
 
 /** Bundles the draft and the user's modules into `outfile`, as if the draft had been written. */
@@ -42,15 +44,11 @@ export async function bundle(
     await chmod(outfile, 0o600);
     return [];
   } catch (error) {
-    if (!isFailure(error)) throw error;
+    if (!isBuildFailure(error)) throw error;
     const fileOf = ({ location }: Message) => resolve(project.root, location?.file ?? "");
     const textOf = (file: string) => (unwritten.has(file) ? undefined : sourceOf(file, sources));
     return error.errors.map((it) => diagnosticOf(it, fileOf(it), textOf(fileOf(it))));
   }
-}
-
-function isFailure(error: unknown): error is BuildFailure {
-  return error instanceof Error && "errors" in error;
 }
 
 function diagnosticOf(

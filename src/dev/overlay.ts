@@ -4,18 +4,10 @@ import { dirname, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
 import { foldersUpFrom } from "../diagnostics/paths.js";
+import { moduleFile, withLocation } from "../hosts/bundle/locations.js";
 import { type Sources, readTextFile } from "../spec/sources.js";
 
 const maxModuleBytes = 64 * 2 ** 20;
-
-/** A bundle has only one `import.meta`, but each file must still find the files next to it. */
-export const locationDefines = {
-  "import.meta.url": "__here.url",
-  "import.meta.filename": "__here.filename",
-  "import.meta.dirname": "__here.dirname",
-  __filename: "__here.filename",
-  __dirname: "__here.dirname",
-};
 
 /**
  * Serves unwritten files as if they were on disk, keeps packages external, and watches all other
@@ -58,14 +50,8 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
         const text = unwritten.get(path) ?? sourceOf(path, sources);
         if (text === undefined) return undefined;
         const here = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
-        const usesLocation =
-          /\.[cm]?[jt]sx?$/.test(path) &&
-          Object.keys(locationDefines).some((it) => text.includes(it));
-        // The declaration goes on the first line, so that line numbers do not change.
-        const contents = usesLocation
-          ? `const __here = ${JSON.stringify(here)};${text.replace(/^#!/, "//")}`
-          : text;
-        return { contents, loader: "default" };
+        const located = moduleFile.test(path) && withLocation(text, JSON.stringify(here));
+        return { contents: located || text, loader: "default" };
       });
     },
   };

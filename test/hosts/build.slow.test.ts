@@ -146,6 +146,16 @@ test("a CommonJS project with file storage writes to its own data file", async (
   expect(await server.call("greet")).toMatchObject({ text: "Hello" });
 });
 
+test("a .tsx module finds the files next to it", async () => {
+  const project = await new Project({
+    ...files,
+    "specs/place.tsx": 'export const file = new URL("./greeting.txt", import.meta.url);',
+    "specs/s.handlers.ts": `import { file } from "./place.js";\n${handlers("file")}`,
+  }).generate();
+  const server = await client((await built(project)).file, "--storage", "memory");
+  expect(await server.call("greet")).toMatchObject({ text: "Hello" });
+});
+
 test("a missing package, a file in the way and stale code are each refused", async () => {
   const project = await new Project({
     ...files,

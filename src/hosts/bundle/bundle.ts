@@ -148,7 +148,7 @@ const inlineParser: Plugin = {
   },
 };
 
-function isFailure(error: unknown): error is BuildFailure {
+export function isBuildFailure(error: unknown): error is BuildFailure {
   return error instanceof Error && "errors" in error;
 }
 
@@ -157,7 +157,7 @@ function lineOf({ location, text }: Message): string {
 }
 
 function explain(error: unknown): never {
-  if (!isFailure(error)) throw error;
+  if (!isBuildFailure(error)) throw error;
   const isAboutPackage = error.errors.some(({ text }) => /resolve "[^.]|"\.node"/.test(text));
   throw new CannotRunError(
     ["the server cannot be bundled:", ...error.errors.slice(0, 10).map(lineOf)].join("\n"),

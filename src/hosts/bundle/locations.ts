@@ -22,6 +22,18 @@ export const locationDefines = {
   __dirname: "__mcpgenHere.dirname",
 };
 
+export const moduleFile = /\.[cm]?[jt]sx?$/;
+
+/**
+ * Declares what `locationDefines` refer to, as the expression `location`. Returns undefined if the
+ * module does not read its location.
+ */
+export function withLocation(text: string, location: string): string | undefined {
+  if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
+  // The declaration goes on the first line, so that line numbers in errors do not change.
+  return `const __mcpgenHere = ${location};${text.replace(/^#!/, "//")}`;
+}
+
 /**
  * Returns the code at the top of the bundle. Outside a project, it exits rather than create an
  * empty database.
@@ -54,16 +66,15 @@ export function projectLocations({ root, out }: Project): Plugin {
   return {
     name: "locations",
     setup(build) {
-      build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
+      build.onLoad({ filter: moduleFile, namespace: "file" }, async ({ path }) => {
         const fromRoot = portablePath(root, path);
         const isOwn =
           !fromRoot.split("/").includes("node_modules") &&
           !(runtimeFolder && path.startsWith(runtimeFolder));
-        const text = isOwn ? await readFile(path, "utf8") : "";
-        if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
-        // The declaration goes on the first line, so that line numbers in errors do not change.
-        const here = `const __mcpgenHere = /* @__PURE__ */ __mcpgenInProject(${stringLiteral(fromRoot)});`;
-        return { contents: here + text.replace(/^#!/, "//"), loader: "default" };
+        if (!isOwn) return undefined;
+        const location = `/* @__PURE__ */ __mcpgenInProject(${stringLiteral(fromRoot)})`;
+        const contents = withLocation(await readFile(path, "utf8"), location);
+        return contents === undefined ? undefined : { contents, loader: "default" };
       });
     },
   };
