@@ -20,7 +20,6 @@ export function renameClashingFields(draft: DraftEntity): DraftEntity {
     options: {
       ...options,
       ...("unique" in options && { unique: options.unique && rename(options.unique) }),
-      ...("indexes" in options && { indexes: options.indexes && rename(options.indexes) }),
     },
     key: key.map((it) => renamed[it] ?? it),
     fields: Object.fromEntries(

@@ -86,7 +86,7 @@ function declarations(
   neighbours: Neighbours,
   hasTypedReads: boolean,
 ): { entity: Entry; tools: Entry[]; toolCount: number } {
-  const { name, plural, options, key, comment } = draft;
+  const { name, plural, options, key } = draft;
   const relations = neighbours.relations.map((it) => [it.name, it.declaration]);
   const entry = (overrides: object, declared: DraftFields): Entry => {
     const entity = {
@@ -97,7 +97,7 @@ function declarations(
       fields: fieldsSection(declared),
       relations: relations.length > 0 ? Object.fromEntries(relations) : undefined,
     };
-    return [name, comment === undefined ? entity : new Commented(entity, comment)];
+    return [name, entity];
   };
 
   if (leaves.length === 0) {

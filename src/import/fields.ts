@@ -41,5 +41,4 @@ export interface DraftEntity {
   readonly fields: DraftFields;
   /** For each reference, the name that the source gives to the relation on the other entity. */
   readonly backNames?: ReadonlyMap<string, string | undefined>;
-  readonly comment?: string | undefined;
 }

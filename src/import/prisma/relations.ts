@@ -1,5 +1,6 @@
 import type { ForeignKey } from "../../database/catalog/catalog.js";
 import { code, suggest } from "../../diagnostics/diagnostic.js";
+import { groupBy } from "../../model/group-by.js";
 import { fieldsIn, type Schema } from "./schema.js";
 import {
   attributeOf,
@@ -48,13 +49,12 @@ const byCodeUnit = (a: string, b: string) => Number(a > b) - Number(a < b);
 
 /** Pairs each relation field with its opposite. */
 export function relationsOf({ models }: Schema): { references: Reference[]; links: ManyToMany[] } {
-  const groups = new Map<string, Side[]>();
-  for (const model of models.values())
-    for (const field of model.fields.filter(({ type }) => models.has(type.text))) {
-      const side = { model, field };
-      const key = JSON.stringify([nameOf(side), ...[model.name, field.type.text].sort()]);
-      groups.set(key, [...(groups.get(key) ?? []), side]);
-    }
+  const allSides = [...models.values()].flatMap((model) =>
+    model.fields.filter(({ type }) => models.has(type.text)).map((field) => ({ model, field })),
+  );
+  const groups = groupBy(allSides, (side) =>
+    JSON.stringify([nameOf(side), ...[side.model.name, side.field.type.text].sort()]),
+  );
   const references: Reference[] = [];
   const links: ManyToMany[] = [];
   for (const sides of groups.values()) {

@@ -67,8 +67,8 @@ function linkTool(found: Versions<Member[]>, subject: Subject): Link | undefined
     found.ours.find((it) => it.name === name) ??
     found.ours.find((it) => it.name === base?.name) ??
     (second ? undefined : copy);
-  for (const key of theirs ? pathKeys : [])
-    if (theirs) theirs.value[key] = lists.stabilized(optionsOf(key, ours));
+  if (theirs)
+    for (const key of pathKeys) theirs.value[key] = lists.stabilized(optionsOf(key, ours));
   const offers = (side: Side) => {
     const declared = entity[side];
     return declared !== undefined && toolKindsOf(declared.value).includes(kind);
