@@ -1,3 +1,4 @@
+import { ToolError } from "../common/errors.js";
 import { canEvaluate, evaluate, type Row } from "../sql/evaluate.js";
 import { valueOfType } from "../sql/inputs.js";
 import { isOpaque } from "../sql/schema.js";
@@ -5,11 +6,12 @@ import { constant, type Expression } from "../sql/tree.js";
 import type { Value } from "../sql/types.js";
 import { contentsOf, mapParts } from "../sql/walk.js";
 import { dependenciesOf } from "../values/dependencies.js";
-import type { Computation } from "../values/field.js";
+import { type Computation, isStoredAsText, operandOf } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { parsePath } from "../values/path-parser.js";
 import { valueAt } from "../values/paths.js";
-import type { Table } from "../values/table.js";
+import { parseScalar } from "../values/scalars.js";
+import { nounOf, type Table } from "../values/table.js";
 import { now } from "../values/time.js";
 import { fromComputed } from "./codec.js";
 
@@ -22,6 +24,8 @@ export interface Circumstances {
   readonly inputs?: Values;
   /** Default: the present. */
   readonly time?: string;
+  /** An unreadable value of an unmanaged table counts as empty. Default: it is an error. */
+  readonly skipsUnreadable?: boolean;
 }
 
 const trees = new WeakMap<Computation, Expression>();
@@ -81,18 +85,32 @@ export function evaluateLocal(
 ): Value | null {
   const valueAtPath = (path: string) => {
     const { field } = parsePath(table, path);
-    if (!field.computed) {
-      const value = valueAt(record, path);
-      return value !== undefined && isOpaque(field) ? 0 : value;
+    if (field.computed) {
+      const value = evaluateLocal(table, field.computed, record, circumstances);
+      return value === null ? undefined : fromComputed(field, asSqlValue(value));
     }
-    const value = evaluateLocal(table, field.computed, record, circumstances);
-    return value === null ? undefined : fromComputed(field, asSqlValue(value));
+    const value = valueAt(record, path);
+    if (value === undefined) return undefined;
+    if (isOpaque(field)) return 0;
+    if (!table.isUnmanaged || isStoredAsText(field) || value === null) return value;
+    const readable = parseScalar(operandOf(field), value);
+    if (readable === undefined && !circumstances.skipsUnreadable) throw unreadableInput(table);
+    return readable;
   };
   const row: Row = {
     read: ({ name, type }) => valueOfType(type, valueAtPath(String(name))),
     childRows: () => [],
   };
   return evaluate(withConstants(computation, circumstances), row, circumstances.timeZone);
+}
+
+/** The field is not named, because the caller may not see it. */
+function unreadableInput(table: Table): ToolError {
+  return new ToolError(
+    "conflict",
+    `This computes with a stored value of the ${nounOf(table)} that is unreadable. Correct that value first.`,
+    { isExplained: true },
+  );
 }
 
 export function asSqlValue(value: Value): string | number | bigint {

@@ -97,7 +97,10 @@ function breaksLocally(
   const { isLocal, readsClock, evaluateLocal } = loadedEvaluator();
   if (!isLocal(table, check) || (settings.skipsOuterChecks && readsClock(table, check)))
     return false;
-  return evaluateLocal(table, check, record, settings) === false;
+  return (
+    evaluateLocal(table, check, record, { timeZone: settings.timeZone, skipsUnreadable: true }) ===
+    false
+  );
 }
 
 function isInverted(table: Table, { from, to }: NoOverlap, record: Values): boolean {

@@ -81,7 +81,8 @@ export function changedValues(
   const time = now();
   for (const [name, field] of Object.entries(table.fields)) {
     if (field.auto !== "updated" && field.auto !== "version") continue;
-    const value = field.auto === "updated" ? timeFor(field, time) : Number(stored[name]) + 1;
+    // Another program may have left the version empty.
+    const value = field.auto === "updated" ? timeFor(field, time) : Number(stored[name] ?? 0) + 1;
     record = { ...record, [name]: value };
     touched.add(name);
   }
