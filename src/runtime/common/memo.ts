@@ -23,6 +23,12 @@ export class Memo<Value> {
   }
 }
 
+/** Returns `compute` with a memo of its own. */
+export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const memo = new Memo<Value>();
+  return (key) => memo.get(key, () => compute(key));
+}
+
 /** Keeps a separate memo for each owner, which is garbage-collected with that owner. */
 export function memoPerOwner<Value>(): (owner: object, key: string, compute: () => Value) => Value {
   const all = new WeakMap<object, Memo<Value>>();

@@ -3,6 +3,7 @@ import { paddedToScale, withoutQuotientZeros } from "../values/decimal.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, isBinary, isInstant, isInteger, isJsonDocument } from "../values/field.js";
 import { isJson, isValues, type Json, textOf } from "../values/json.js";
+import { memberOf } from "../values/path-parser.js";
 import { paddedInstant, storedInstant } from "../values/time.js";
 import type { SqlValue } from "./database.js";
 
@@ -42,9 +43,7 @@ function fromStoredJson(field: Field, stored: Json): Json {
   }
   if (field.fields && isValues(stored)) {
     const parts = Object.entries(field.fields).flatMap(([name, part]): [string, Json][] => {
-      const value = Object.hasOwn(stored, part.column ?? name)
-        ? stored[part.column ?? name]
-        : undefined;
+      const value = memberOf(stored, part.column ?? name);
       const isAbsent =
         value === undefined || (value === null && (part.optional || part.type !== "json"));
       return isAbsent ? [] : [[name, fromStoredJson(part, value)]];

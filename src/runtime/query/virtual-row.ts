@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { ownFieldsOf } from "../values/dependencies.js";
 import type { Values } from "../values/json.js";
 import type { Sql } from "./database.js";
-import type { Expressions } from "./expressions.js";
+import { type Expressions, pathsInRules } from "./expressions.js";
 
 /**
  * Builds the `from` and `where` of a query on one record that need not be stored. Read its paths
@@ -16,8 +16,7 @@ export function virtualRow(
 ): Sql {
   const source = table.withDeleted;
   const { unrestricted, readers } = source;
-  const inRules = readers.flatMap(({ where }) => where.map(([path]) => path));
-  const names = ownFieldsOf(source.table, [...paths, ...inRules]);
+  const names = ownFieldsOf(source.table, [...paths, ...pathsInRules(readers)]);
   const row = sql.join(names.map((name) => unrestricted.encode(name, values[name])));
   // The empty select gives each value the type and the collation of its column.
   const derived =

@@ -1,5 +1,6 @@
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
+import { memberOf } from "../values/path-parser.js";
 import type { DataFile, Table } from "../values/table.js";
 
 /** The old names that a data file still uses for a renamed field and its choices. */
@@ -12,7 +13,7 @@ export interface FormerNames {
 export type FormerFields = { readonly [field: string]: FormerNames };
 
 function formerOf(all: FormerFields | undefined, name: string): FormerNames {
-  return (all && Object.hasOwn(all, name) ? all[name] : undefined) ?? {};
+  return memberOf(all, name) ?? {};
 }
 
 /** The fields as the file has them. */
@@ -37,9 +38,7 @@ export function withCurrentValues(record: Values, former: FormerFields): Values 
     if (Array.isArray(value))
       return value.map((it) => renamed(it, { values, ...(parts && { parts }) }));
     if (isValues(value)) return parts ? withCurrentValues(value, parts) : value;
-    return typeof value === "string" && Object.hasOwn(values, value)
-      ? (values[value] ?? value)
-      : value;
+    return typeof value === "string" ? (memberOf(values, value) ?? value) : value;
   };
   return mapFields(record, (value, name) =>
     value === undefined ? undefined : renamed(value, formerOf(former, name)),

@@ -1,5 +1,6 @@
 import { type Field, type Fields, isInstant, mapFields } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
+import { memberOf } from "../values/path-parser.js";
 import { paddedInstant } from "../values/time.js";
 import type { Bindings } from "./plan/fold.js";
 import { readers, type SqlType, type Value } from "./types.js";
@@ -14,7 +15,7 @@ export function inputValue(field: Field, value: Json): Value {
 
 export function inputValues(fields: Fields, values: Values): NonNullable<Bindings["inputs"]> {
   return mapFields(fields, (field, name) => {
-    const value = Object.hasOwn(values, name) ? values[name] : undefined;
+    const value = memberOf(values, name);
     if (value === undefined || value === null) return undefined;
     return Array.isArray(value)
       ? value.map((it) => inputValue(field, it))

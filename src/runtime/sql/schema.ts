@@ -1,6 +1,5 @@
 import { grantsAllowing, grantsOf, showsPath } from "../access/grants.js";
-import type { StoredType } from "../values/field-types.js";
-import { typeTraits } from "../values/field-types.js";
+import { type StoredType, typeTraits } from "../values/field-types.js";
 import { type Field, type Fields, isComparable } from "../values/field.js";
 import type { Grant } from "../values/grant.js";
 import type { DeclaredField } from "../values/inferred.js";

@@ -35,12 +35,18 @@ export function paddedToScale(decimal: string, scale = 0): string {
 /** Returns a string that sorts as the number does, and is the same for 1.5 and 1.50. */
 export function decimalKey(text: string): string | undefined {
   const plain = normalizeDecimal(text);
-  if (plain === undefined) return undefined;
-  const [whole = "", fraction = ""] = plain.replace("-", "").split(".");
-  const magnitude = String(whole.length).padStart(4, "0") + whole + fraction.replace(/0+$/, "");
-  if (!plain.startsWith("-")) return `p${magnitude}`;
-  // Among negatives the larger magnitude comes first; "~" puts -1 after -1.5.
-  return `n${magnitude.replace(/\d/g, (digit) => String(9 - Number(digit)))}~`;
+  return plain === undefined ? undefined : numeralKey(plain);
+}
+
+/** Like `decimalKey`, for a numeral that is already normalized. */
+export function numeralKey(plain: string): string {
+  const isNegative = plain.startsWith("-");
+  const [whole = "", fraction = ""] = plain.slice(Number(isNegative)).split(".");
+  let places = fraction.length;
+  while (fraction[places - 1] === "0") places--;
+  const key = String(whole.length).padStart(4, "0") + whole + fraction.slice(0, places);
+  // Among negatives the larger magnitude comes first, and "~" puts -1 after -1.5.
+  return isNegative ? `n${key.replace(/\d/g, (digit) => String(9 - Number(digit)))}~` : `p${key}`;
 }
 
 /** Whether a JavaScript number keeps every digit of this numeral. */

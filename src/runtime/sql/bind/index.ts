@@ -1,4 +1,5 @@
 import type { Field, Fields } from "../../values/field.js";
+import { memberOf } from "../../values/path-parser.js";
 import { DataError } from "../data-error.js";
 import { Lineage } from "../lineage.js";
 import { splitAtParameters } from "../parameters.js";
@@ -51,7 +52,7 @@ export function withNumberedInputs(text: string, fields: Fields | undefined) {
   const parts = (fields ? splitAtParameters(text) : [text]).map((name, at) => {
     const part = at % 2 === 0 ? name : "$1".padEnd(name.length + 1);
     if (fields && at % 2 === 1) {
-      const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
+      const field = memberOf(fields, name);
       if (!field)
         refuse(
           `There is no input ${name}.${nameAdvice(name, Object.keys(fields), "inputs")}`,

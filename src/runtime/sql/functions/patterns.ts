@@ -1,11 +1,11 @@
+import { memoized } from "../../common/memo.js";
 import { lower } from "../values/letter-case.js";
 import { compileLike, withBackslashes } from "../values/like.js";
-import { keepingRecent } from "../values/recent.js";
 import { scalar, type ScalarFunction } from "./define.js";
 import { searchTerm, searchTermSql } from "./text-limits.js";
 
-const like = keepingRecent((pattern) => compileLike(searchTerm(pattern)));
-const ilike = keepingRecent((pattern) => compileLike(lower(searchTerm(pattern))));
+const like = memoized((pattern) => compileLike(searchTerm(pattern)));
+const ilike = memoized((pattern) => compileLike(lower(searchTerm(pattern))));
 
 /** Only a pattern that is too long or ends in an escape can fail. */
 const isTotalFor = (_: unknown, _text?: string, pattern?: string) =>

@@ -1,10 +1,10 @@
-import { keepingRecent } from "../values/recent.js";
+import { memoized } from "../../common/memo.js";
 import { translatePattern, UnsupportedPattern } from "../values/regex.js";
 import { bounded } from "../values/text.js";
 import { scalar, type ScalarFunction } from "./define.js";
 import { boundedSql, replaceable, replaceableSql } from "./text-limits.js";
 
-const compiled = keepingRecent((key) => {
+const compiled = memoized((key) => {
   const at = key.indexOf(" ");
   return new RegExp(translatePattern(key.slice(at + 1)).source, `su${key.slice(0, at)}`);
 });

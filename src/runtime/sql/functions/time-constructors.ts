@@ -3,9 +3,9 @@ import {
   dayNumber,
   microsPerMinute,
   microsPerSecond,
-  roundToEven,
   secondsPerDay,
 } from "../values/calendar.js";
+import { roundToEven } from "../values/float.js";
 import { int32 } from "../values/integer.js";
 import { interval, wholeMicroseconds, writeInterval } from "../values/interval.js";
 import {

@@ -28,12 +28,6 @@ export function invalidTime(): never {
 /** The remainder that is never negative. */
 const modulo = (value: number, divisor: number) => ((value % divisor) + divisor) % divisor;
 
-/** Rounds a half to the even neighbour, as PostgreSQL does with fractions of a microsecond. */
-export function roundToEven(value: number): number {
-  const rounded = Math.round(value);
-  return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
-}
-
 /** Years are counted from March here, so that the leap day comes last. */
 const startOfMarch = (year: number) =>
   365 * year + Math.floor(year / 4) - Math.floor(year / 100) + Math.floor(year / 400) - 719_468;

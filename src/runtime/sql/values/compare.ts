@@ -1,3 +1,4 @@
+import { numeralKey } from "../../values/decimal.js";
 import type { Sign } from "../tree.js";
 import type { SqlType, Value } from "../types.js";
 import { intervalMicroseconds } from "./interval.js";
@@ -27,16 +28,6 @@ export function compareValues(type: SqlType, a: Value, b: Value): number {
   if (type === "text") return compareTexts(String(a), String(b));
   if (type !== "interval") return natural(a, b);
   return natural(intervalMicroseconds(String(a)), intervalMicroseconds(String(b)));
-}
-
-function numeralKey(numeral: string): string {
-  const isNegative = numeral.startsWith("-");
-  const [whole = "", fraction = ""] = numeral.slice(Number(isNegative)).split(".");
-  let places = fraction.length;
-  while (fraction[places - 1] === "0") places--;
-  const key = String(whole.length).padStart(4, "0") + whole + fraction.slice(0, places);
-  // Among negatives the larger magnitude comes first, and "~" puts -1 after -1.5.
-  return isNegative ? `n${key.replace(/\d/g, (digit) => String(9 - +digit))}~` : `p${key}`;
 }
 
 /** A text that sorts and equals as a numeric or an interval does. Other values are their own keys. */

@@ -13,6 +13,7 @@ export function inRange(value: number, mayBeZero: boolean): number {
   return finite(value);
 }
 
+/** Rounds a half to the even neighbour, as PostgreSQL does with a float. */
 export function roundToEven(value: number): number {
   const rounded = Math.round(value);
   return rounded - value === 0.5 ? 2 * Math.round(value / 2) : rounded;

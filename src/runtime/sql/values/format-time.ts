@@ -1,3 +1,4 @@
+import { memoized } from "../../common/memo.js";
 import {
   dayOfYear,
   invalidTime,
@@ -11,7 +12,7 @@ import {
 } from "./calendar.js";
 import { pad } from "./moment.js";
 import { periodOf, secondsOfDay, type LocalParts, type Parts } from "./time-parts.js";
-import { cachedByFormat, templateItems, type TemplateItem } from "./time-template.js";
+import { templateItems, type TemplateItem } from "./time-template.js";
 
 type Write<Source> = (source: Source) => string;
 
@@ -158,7 +159,7 @@ export const momentPatterns: Patterns<LocalParts> = {
 
 /** As in PostgreSQL, an empty format gives null. */
 function formatter<Source>(patterns: Patterns<Source>) {
-  const compiled = cachedByFormat((format) =>
+  const compiled = memoized((format) =>
     templateItems(format).map((item): Write<Source> =>
       item.name === undefined ? () => item.character : (patterns[item.name] ?? invalidTime())(item),
     ),

@@ -4,9 +4,9 @@ import {
   microsPerDay,
   microsPerHour,
   microsPerSecond,
-  roundToEven,
   secondsPerDay,
 } from "./calendar.js";
+import { roundToEven } from "./float.js";
 import { pad, readTime, writeTime } from "./moment.js";
 
 /** The three parts stay apart, since neither months nor days have a fixed length. */

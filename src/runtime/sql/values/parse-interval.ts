@@ -4,8 +4,8 @@ import {
   microsPerHour,
   microsPerMinute,
   microsPerSecond,
-  roundToEven,
 } from "./calendar.js";
+import { roundToEven } from "./float.js";
 import { addIntervals, interval, negateInterval, type Interval } from "./interval.js";
 import { unitNamed } from "./time-units.js";
 

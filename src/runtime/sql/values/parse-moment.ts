@@ -4,9 +4,9 @@ import {
   microsPerDay,
   microsPerSecond,
   monthNames,
-  roundToEven,
   weekdayNames,
 } from "./calendar.js";
+import { roundToEven } from "./float.js";
 import { moment, type Moment } from "./moment.js";
 import { isZoneName, shift, zoneNamed, type Zone } from "./zone.js";
 

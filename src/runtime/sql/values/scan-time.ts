@@ -1,3 +1,4 @@
+import { memoized } from "../../common/memo.js";
 import {
   checkedDayNumber,
   invalidTime,
@@ -6,7 +7,8 @@ import {
   weekdayNames,
 } from "./calendar.js";
 import type { Moment } from "./moment.js";
-import { cachedByFormat, templateItems, type TemplateItem } from "./time-template.js";
+import { after } from "./text.js";
+import { templateItems, type TemplateItem } from "./time-template.js";
 
 type Part =
   | "year"
@@ -106,7 +108,7 @@ class Scanner {
   }
 
   #skipCharacter(): void {
-    this.#at += (this.#text.codePointAt(this.#at) ?? 0) > 0xffff ? 2 : 1;
+    this.#at = after(this.#text, this.#at);
   }
 
   #pass(character: string, isQuoted: boolean): void {
@@ -160,7 +162,7 @@ class Scanner {
   }
 }
 
-const itemsOf = cachedByFormat(templateItems);
+const itemsOf = memoized(templateItems);
 
 /** Reads a text by a format. `offset` is in seconds, if the text has one. */
 export function scanMoment(text: string, format: string): Moment & { offset: number | undefined } {

@@ -10,7 +10,7 @@ import {
   weekday,
 } from "./calendar.js";
 import type { Interval } from "./interval.js";
-import { pad } from "./moment.js";
+import { numeralOf } from "./numeric.js";
 import {
   intervalParts,
   periodOf,
@@ -35,10 +35,8 @@ const whole = <Source>(read: (source: Source) => number): Field<Source> => ({
 });
 
 /** The count of the last place's units, as a decimal. */
-function decimal(units: number | bigint, places: number): string {
-  const digits = pad(units < 0 ? -units : units, places + 1);
-  return `${units < 0 ? "-" : ""}${digits.slice(0, -places)}.${digits.slice(-places)}`;
-}
+const decimal = (units: number | bigint, scale: number) =>
+  numeralOf({ units: BigInt(units), scale });
 
 const microsOfMinute = ({ second, micros }: Parts) => second * microsPerSecond + micros;
 

@@ -46,20 +46,3 @@ export function unsupportedPattern(format: string, supported: object): string | 
   }
   return undefined;
 }
-
-const maxCachedFormats = 100;
-
-/** A format is the same in every row, so it is compiled once. */
-export function cachedByFormat<Compiled>(
-  compile: (format: string) => Compiled,
-): (format: string) => Compiled {
-  const cache = new Map<string, Compiled>();
-  return (format) => {
-    const known = cache.get(format);
-    if (known) return known;
-    if (cache.size >= maxCachedFormats) cache.clear();
-    const compiled = compile(format);
-    cache.set(format, compiled);
-    return compiled;
-  };
-}
