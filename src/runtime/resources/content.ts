@@ -1,7 +1,7 @@
 import { ToolError } from "../common/errors.js";
 import type { Page } from "../query/requests.js";
 import { markdownCell } from "../text/markdown.js";
-import type { PagedBy } from "../tools/child-list.js";
+import { itemsIn, type PagedBy } from "../tools/child-list.js";
 import type { Output } from "../tools/tool.js";
 import { jsonLength } from "../tools/truncate.js";
 import { mapFields } from "../values/field.js";
@@ -83,8 +83,8 @@ export function asMarkdownTable(
 
 function table({ columns, rows, ...rest }: Values, prefix: string, labels: Labels): string[] {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
-  const header = listOf(columns).map((path) => label(textOf(path), labels, prefix));
-  const body = listOf(rows).map((row) => line(listOf(row).map(cell)));
+  const header = itemsIn(columns).map((path) => label(textOf(path), labels, prefix));
+  const body = itemsIn(rows).map((row) => line(itemsIn(row).map(cell)));
   return [
     line(header),
     line(header.map(() => "---")),
@@ -114,8 +114,4 @@ function label(path: string, { units = {} }: Labels, prefix = ""): string {
 
 function cell(value: Json): string {
   return value === null ? "" : markdownCell(textOf(value));
-}
-
-function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
 }

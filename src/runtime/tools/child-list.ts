@@ -31,7 +31,7 @@ export function listContent(columns: string[], records: readonly Values[], forma
     : { columns, rows: records.map((record) => columns.map((path) => record[path] ?? null)) };
 }
 
-const itemsIn = (value: Json | undefined) => (Array.isArray(value) ? value : []);
+export const itemsIn = (value: Json | undefined) => (Array.isArray(value) ? value : []);
 
 /** Reads the records of a list in either format. */
 export function recordsIn({ items, columns, rows }: Values): Values[] {

@@ -1,3 +1,4 @@
+import { octetStream } from "../upstream/media-types.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { imageTypeOf } from "../values/image.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
@@ -30,7 +31,7 @@ export function summarizeImage(value: Json, isShown: boolean): Values {
   const data = textOf(value);
   const mimeType = imageTypeOf(data);
   const summary = {
-    type: mimeType ?? "application/octet-stream",
+    type: mimeType ?? octetStream,
     bytes: Buffer.byteLength(data, "base64"),
   };
   if (!isShown || mimeType === undefined) return summary;

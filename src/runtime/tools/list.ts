@@ -10,6 +10,7 @@ import {
   type ShownFields,
 } from "./child-list.js";
 import { withSummaries } from "./images.js";
+import { sentences } from "./sentences.js";
 import { countThatFits, truncateRecord, jsonLength } from "./truncate.js";
 
 /** The records of a list result as the caller sees them, and the list's metadata. */
@@ -50,7 +51,7 @@ export function fitList(
   const result = (shown: readonly Values[], ...hints: (string | undefined)[]): Values => {
     const { total, next_cursor: cursor, hint: own } = trailer(shown.length);
     const partial = partialHint(partialRelations(fields, shown), pagedBy);
-    const hint = [own, ...hints, partial].filter(Boolean).join(" ");
+    const hint = sentences(own, ...hints, partial);
     return {
       ...listContent(columns, shown, format),
       ...(total !== undefined && { total }),

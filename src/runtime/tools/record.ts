@@ -11,6 +11,7 @@ import {
   type ShownFields,
 } from "./child-list.js";
 import { withSummaries } from "./images.js";
+import { sentences } from "./sentences.js";
 import type { Output } from "./tool.js";
 import { truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
@@ -55,7 +56,7 @@ export function fitRecord(
 ): Values {
   const [whole = given] = withSummaries(fields, [given]);
   const hintOf = (relations: readonly string[], truncation?: string) =>
-    [note, truncation, partialHint(relations, pagedBy)].filter(Boolean).join(" ");
+    sentences(note, truncation, partialHint(relations, pagedBy));
   const roomBeside = (hint: string) => maxChars - (hint === "" ? 0 : jsonLength({ _hint: hint }));
   const room = roomBeside(hintOf(partialRelations(fields, [whole])));
   // A cut may leave any of the lists partial.
@@ -84,7 +85,7 @@ export function deletedFrom(table: Table): Output<Values> {
         view.show(stored),
         maxChars - jsonLength({ deleted: 0, hint: remark }),
       );
-      const hint = [remark, truncationHint].filter(Boolean).join(" ");
+      const hint = sentences(remark, truncationHint);
       return { deleted: record, ...(hint !== "" && { hint }) };
     },
   };

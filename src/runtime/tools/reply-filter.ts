@@ -3,6 +3,7 @@ import { type Field, type Fields, mapFields } from "../values/field.js";
 import { wireType } from "../values/json-schema.js";
 import { isValues, type Json, type Values } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
+import { sentences } from "./sentences.js";
 
 /** Returns the item of a list of one, and any other value as it is. */
 export function alone(value: Json): Json {
@@ -20,12 +21,12 @@ export class ReplyFilter {
       .slice(0, 5)
       .map(([path, value]) => `${path} (${quote(value)})`);
     const incomplete = [...this.#incompleteLists].slice(0, 5);
-    const sentences = [
+    const hint = sentences(
       shown.length > 0 && `Left out, as not of the declared type: ${joinList(shown, "and")}.`,
       incomplete.length > 0 &&
         `Items are missing from ${joinList(incomplete, "and")}, so do not go by their positions.`,
-    ];
-    return sentences.filter(Boolean).join(" ") || undefined;
+    );
+    return hint || undefined;
   }
 
   record(fields: Fields, given: Values, prefix = ""): Values {

@@ -12,6 +12,7 @@ import { fileOf } from "./reply-file.js";
 import { alone, ReplyFilter } from "./reply-filter.js";
 import { headerValues } from "./reply-headers.js";
 import { cursorAfter, mainListOf, roomForCursor, signOfMore, withoutFirst } from "./reply-pages.js";
+import { sentences } from "./sentences.js";
 import type { Output } from "./tool.js";
 import { jsonLength } from "./truncate.js";
 import { outputSchema } from "./view.js";
@@ -65,10 +66,6 @@ function reportMismatch(
   const problem = `reply has no ${expected}${pick === undefined ? "" : ` at ${pick}`}: ${quote(value)}`;
   if (wasWrite) return `The call succeeded, but the API's ${problem}.`;
   throw new ToolError("unavailable", `The API's ${problem}. The same call will fail again.`);
-}
-
-function sentences(...all: (string | false | undefined)[]): string {
-  return all.filter(Boolean).join(" ");
 }
 
 /** Says what the status and the links of a reply mean for the caller. */

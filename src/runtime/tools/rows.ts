@@ -4,6 +4,7 @@ import type { Fields } from "../values/field.js";
 import type { Format } from "./child-list.js";
 import { fitList, listSchema } from "./list.js";
 import { fitRecord } from "./record.js";
+import { sentences } from "./sentences.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
@@ -15,8 +16,7 @@ export function allRows(fields: Fields, format: Format = "table"): Output<Rows> 
     present({ rows, hasMore, isWritten, hint }, maxChars) {
       const trailer = (count: number) => {
         const isCut = hasMore || count < rows.length;
-        const sentences = [isCut && `These are only the first ${count} rows.`, hint];
-        return { hint: sentences.filter(Boolean).join(" ") };
+        return { hint: sentences(isCut && `These are only the first ${count} rows.`, hint) };
       };
       const result = fitList({ fields, records: rows, trailer }, format, maxChars);
       if (isWritten && rows.length > 1 && "hint" in result)

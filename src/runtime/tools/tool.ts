@@ -10,6 +10,7 @@ import { isValues, type Values } from "../values/json.js";
 import { callArguments, type CallShape, requestIdName } from "./call-shape.js";
 import type { PagedBy } from "./child-list.js";
 import { combinedVariant, type ToolNeeds, widestVariant } from "./combined-variant.js";
+import { sentences } from "./sentences.js";
 
 export type Annotations = {
   readOnlyHint?: boolean;
@@ -237,9 +238,7 @@ function createTool<Store, Result, Given>(
       const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
         name in args ? [`To change ${name}, use ${tools}.`] : [],
       );
-      throw checker.error(
-        [hasInvalidKey && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
-      );
+      throw checker.error(sentences(hasInvalidKey && help?.not_found, ...elsewhere) || undefined);
     },
     question: confirm && ((input, context) => withHelp(() => confirm(bodyInput(input), context))),
     async run(given, context, maxChars) {

@@ -4,6 +4,7 @@ import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
 import type { Duplex } from "node:stream";
 import { messageOf, StartError } from "../../common/errors.js";
+import { isLoopback } from "../../common/loopback.js";
 import type { Service } from "../../server/service.js";
 import { AuthGate, metadataPath } from "../../transports/auth-gate.js";
 import { hostGuard } from "../../transports/host-guard.js";
@@ -60,11 +61,7 @@ export async function startListener<Store extends object>(
 ): Promise<Listener> {
   const { port, host = "127.0.0.1", maxSessions = defaultMaxSessions } = given;
   const options = { ...given, allowedHosts: [...namesOf(host), ...(given.allowedHosts ?? [])] };
-  if (
-    !service.definition.auth &&
-    !given.allowAnonymous &&
-    !/^(?:127(?:\.\d+){3}|localhost|::1)$/.test(host)
-  )
+  if (!service.definition.auth && !given.allowAnonymous && !isLoopback(bracketed(host)))
     throw new StartError(
       `Whoever can reach ${host} could use this server. Add \`auth\` to its spec, or give --allow-anonymous.`,
     );

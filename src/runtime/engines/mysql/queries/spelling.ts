@@ -14,7 +14,7 @@ import { compile, literal } from "../compiler.js";
 import { failedWith } from "../errors.js";
 import { checkedMarker, computingErrors, failureIn } from "../failure.js";
 import type { Server } from "../server.js";
-import { exactText, fromText, itemsOf, maxWholeDigits, withText } from "../values.js";
+import { decimalType, exactText, fromText, itemsOf, maxWholeDigits, withText } from "../values.js";
 import { maxScale } from "../wire-values.js";
 import { writeAggregate } from "./aggregates.js";
 import { unavailable, type Writer, type Writers } from "./call.js";
@@ -54,7 +54,7 @@ const castTargets: Record<SqlType, string> = {
   boolean: "signed",
   integer: "signed",
   bigint: "signed",
-  numeric: `decimal(${maxWholeDigits + maxScale}, ${maxScale})`,
+  numeric: decimalType,
   float: "double",
   text: "char(100000)",
   uuid: "char(36)",
