@@ -1,9 +1,10 @@
 import { joinList } from "../runtime/text/wording.js";
+import { memberOf } from "../runtime/values/path-parser.js";
 import { splitPath } from "../runtime/values/paths.js";
 import { type Change, type Difference, matchByName } from "./change.js";
-import type { ListedTool, SurfaceDocument } from "./document.js";
+import type { ListedTool, Schema, SurfaceDocument } from "./document.js";
 import { impliesAll } from "./implication.js";
-import { parseAssignments, parseConditions, parseGrant } from "./rules-text.js";
+import { parseAssignments, parseConditions, parseGrant, parseGrantKey } from "./rules-text.js";
 
 // This file finds the changes after which some caller can see or do more than before.
 
@@ -38,7 +39,7 @@ export function* grantChanges(
   { details: next }: SurfaceDocument,
 ): Generator<Difference> {
   if (!old?.access || !next?.access) return;
-  const entityOf = (key: string) => splitPath(key).at(-1) ?? key;
+  const entityOf = (key: string) => parseGrantKey(key).entity;
   const [had, has] = [old.access, next.access].map((it) => Object.keys(it).map(entityOf));
   for (const at of new Set([...Object.keys(old.access), ...Object.keys(next.access)])) {
     const [entity, from, to] = [entityOf(at), old.access[at], next.access[at]];
@@ -111,7 +112,7 @@ export function isGuardLost(
   part: string,
   from: string | undefined,
   to: string | undefined,
-  { inputSchema: { properties = {} } }: ListedTool,
+  { inputSchema }: ListedTool,
 ): boolean {
   if (part === "confirm") return to === undefined;
   if (part.startsWith("input ")) return from !== undefined;
@@ -120,9 +121,17 @@ export function isGuardLost(
   if (part === "where") return !impliesAll(parseConditions(to), parseConditions(from));
   if (part !== "set") return false;
   const now = parseAssignments(to);
+  // A tool with `many` has its arguments under `items`.
+  const isArgument = (field: string) =>
+    [field, `items.${field}`].some((path) => hasProperty(inputSchema, splitPath(path)));
   return [...parseAssignments(from)].some(
     ([field, source]) =>
-      now.get(field) !== source &&
-      (source.startsWith("the caller") || Object.hasOwn(properties, field)),
+      now.get(field) !== source && (source.startsWith("the caller") || isArgument(field)),
   );
+}
+
+function hasProperty(schema: Schema, [name, ...rest]: readonly string[]): boolean {
+  if (name === undefined) return true;
+  const property = memberOf((schema.items ?? schema).properties, name);
+  return property !== undefined && hasProperty(property, rest);
 }

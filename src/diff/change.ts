@@ -1,5 +1,6 @@
 import { type ChangeRule, changeRules, type Impact } from "../diagnostics/rules.js";
-import { type Described, type Schema } from "./document.js";
+import { groupBy } from "../model/group-by.js";
+import type { Described, Schema } from "./document.js";
 
 export interface Change {
   readonly rule: ChangeRule;
@@ -34,21 +35,13 @@ export function matchByName<T>(
   const [old, next] = [new Map(before), new Map(after)];
   const gone = before.filter(([name]) => !next.has(name));
   const fresh = after.filter(([name]) => !old.has(name));
-  const [goneAlike, freshAlike] = [gone, fresh].map((entries) => {
-    const groups = new Map<string, string[]>();
-    for (const [name, value] of fingerprint ? entries : []) {
-      const key = JSON.stringify(fingerprint?.(value));
-      groups.set(key, [...(groups.get(key) ?? []).slice(0, 1), name]);
-    }
-    return groups;
-  });
-  const removed = gone.map(([name, value]) => {
-    const key = JSON.stringify(fingerprint?.(value));
-    const [renamedTo, another] = freshAlike?.get(key) ?? [];
-    return {
-      name,
-      renamedTo: another === undefined && goneAlike?.get(key)?.length === 1 ? renamedTo : undefined,
-    };
+  const keyOf = ([, value]: readonly [string, T]) => JSON.stringify(fingerprint?.(value));
+  const [goneAlike, freshAlike] = [groupBy(gone, keyOf), groupBy(fingerprint ? fresh : [], keyOf)];
+  const removed = gone.map((entry) => {
+    const key = keyOf(entry);
+    const [match, another] = freshAlike.get(key) ?? [];
+    const isOnly = another === undefined && goneAlike.get(key)?.length === 1;
+    return { name: entry[0], renamedTo: isOnly ? match?.[0] : undefined };
   });
   const renameTargets = new Set(removed.map(({ renamedTo }) => renamedTo));
   return {

@@ -1,5 +1,5 @@
 import type { Server, SpecField } from "../model/model.js";
-import { splitPath } from "../runtime/values/paths.js";
+import { isInside, rootOf, splitPath } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import { shownFields } from "../surface/details.js";
 import type { Change } from "./change.js";
@@ -12,16 +12,8 @@ export function placeOf(change: Change, server: Server): Place {
   const [name = "", part = ""] = splitPath(at);
   const keyOrServerName = (key: string, ...rest: string[]) =>
     place.has(key) ? place.at(key, ...rest).key : place.at("name");
-  if (on === "server" && rule.startsWith("access") && name !== server.name) {
-    const entity =
-      tools.find((it) => it.name === part)?.entity ??
-      server.entities.find((it) => it.name === part);
-    return (
-      entity?.place.at("access", name).key ??
-      tools.find((it) => it.name === part)?.place.at("roles").key ??
-      keyOrServerName("auth")
-    );
-  }
+  if (on === "server" && rule.startsWith("access") && at !== server.name)
+    return placeOfRoleChange(at, server) ?? keyOrServerName("auth");
   if (on === "server")
     return rule === "discovery-changed" ? keyOrServerName("discovery") : place.at("name");
   if (on === "field")
@@ -46,6 +38,17 @@ export function placeOf(change: Change, server: Server): Place {
     (tool.entity ? undefined : new Map(Object.entries(tool.output ?? {})).get(part));
   const field = rule.startsWith("output") ? returned : (argument ?? returned);
   return (field ?? tool).place.key;
+}
+
+/** `at` starts with a role, whose name may have dots, and goes on with a tool or an entity. */
+function placeOfRoleChange(at: string, { roles, tools, entities }: Server): Place | undefined {
+  const [role = rootOf(at)] = roles
+    .filter((it) => isInside(at, it))
+    .sort((a, b) => b.length - a.length);
+  const name = rootOf(at.slice(role.length + 1));
+  const tool = tools.find((it) => it.name === name);
+  const entity = tool?.entity ?? entities.find((it) => it.name === name);
+  return entity?.place.at("access", role).key ?? tool?.place.at("roles").key;
 }
 
 /** Finds the entity field that a change is about, by its current or previous name. */

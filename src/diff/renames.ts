@@ -2,7 +2,7 @@ import type { Entity, Server, SpecFields } from "../model/model.js";
 import { mapFields } from "../runtime/values/field.js";
 import { splitPath } from "../runtime/values/paths.js";
 import type { SurfaceDocument } from "./document.js";
-import { replaceUnquoted } from "./rules-text.js";
+import { parseGrantKey, replaceUnquoted } from "./rules-text.js";
 
 /**
  * Rewrites the base's rules and units to use the names that `renamedFrom` has since given to
@@ -52,7 +52,7 @@ export function withNewNames(
   const rekeyed = <T>(all: Record<string, T> | undefined) =>
     all && Object.fromEntries(Object.entries(all).map(([name, it]) => [dotted(name), it]));
   const access = Object.entries(details.access ?? {}).map(([key, text]) => {
-    const [role, name = ""] = splitPath(key);
+    const { role, entity: name } = parseGrantKey(key);
     const entity = entityNamed(name);
     const [can, ...clauses] = text.split("; ");
     const renamed = clauses.length > 0 ? `; ${withPaths(clauses.join("; "), entity)}` : "";

@@ -1,4 +1,5 @@
 import { type Json, parseExactJson } from "../runtime/values/json.js";
+import { splitPath } from "../runtime/values/paths.js";
 
 // A surface stores rules as readable text. These functions parse that text, in both surface
 // formats.
@@ -31,6 +32,12 @@ export function replaceUnquoted(
 
 function partsOf(text: string, separator: RegExp): string[] {
   return text === "" ? [] : replaceUnquoted(text, separator, () => "\n").split("\n");
+}
+
+/** Parses a grant's key, such as `agent.ticket`. A role's name may have dots, and an entity's may not. */
+export function parseGrantKey(key: string): { role: string; entity: string } {
+  const names = splitPath(key);
+  return { role: names.slice(0, -1).join("."), entity: names.at(-1) ?? key };
 }
 
 /** Parses text such as `status eq "open" and team eq {"claim":"team"}`. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diff, documentOf } from "../../src/workspace/diff.js";
-import { designed } from "../support/compile.js";
+import { designed, head } from "../support/compile.js";
 
 const base = `mcpgen: 1
 name: s
@@ -44,8 +44,8 @@ const edited = (edits) =>
   }, base);
 
 /** What fails `diff`, of the changes that are about access or units. */
-function failing(text) {
-  const [before, after] = [base, text].map((spec) => designed(spec));
+function failing(text, from = base) {
+  const [before, after] = [from, text].map((spec) => designed(spec));
   expect(after.diagnostics).toEqual([]);
   const surfaces = new Map([["s", documentOf(before.server, before.surface)]]);
   const lone = { surfaces, read: () => undefined };
@@ -134,4 +134,27 @@ test("a renaming hides neither a looser rule nor another unit", () => {
     [/ {8}hide:.*\n/, ""],
   ]);
   expect(failing(text)).toEqual(["access-changed clerk.thing", "unit-changed thing.size"]);
+});
+
+test("a role with a dot in its name, like a scope, is compared too", () => {
+  const [before, after] = [base, edited([[/ {8}where:.*\n/, ""]])].map((it) =>
+    it.replaceAll("clerk", "items.read"),
+  );
+  expect(failing(after, before)).toEqual(["access-changed items.read.item"]);
+  expect(failing(before, before)).toEqual([]);
+});
+
+test.for([
+  ["create: order, many: 5", "state: open"],
+  ["create: order, with: [lines]", "lines.price: 1"],
+  ["create: order, with: [lines], many: 5", "lines.price: 1"],
+])("a value that { %s } no longer fixes, but takes, widens access", ([tool, fixed]) => {
+  const withSet = (set) => `${head}storage: memory
+entities:
+  order: { fields: { name: string, state: string }, relations: { lines: line.order_id } }
+  line: { fields: { order_id: { ref: order }, name: string, price: integer } }
+tools:
+  add: { ${tool}, set: { ${set} } }
+`;
+  expect(failing(withSet(""), withSet(fixed))).toEqual(["access-changed add"]);
 });

@@ -144,6 +144,13 @@ test.for(roleEdits)("with roles, %s to %j", ([old, replacement, ...expected]) =>
   expect(text.slice(start, end)).toBe(changes[0].at.split(".")[0]);
 });
 
+test("a change to the rule of a role with a dot in its name is at that role", () => {
+  const dotted = guarded.replaceAll(" b: ", " s.read: ");
+  const { changes, server } = changed("delete] } }", "delete], where: { size: 1 } } }", dotted);
+  const { text, start, end } = placeOf(changes[0], server).location.excerpt;
+  expect([changes[0].at, text.slice(start, end)]).toEqual(["s.read.item", "s.read"]);
+});
+
 test("every kind of change between two surfaces has an edit above", () => {
   const met = [...edits, ...roleEdits].flatMap((edit) =>
     edit.slice(2).map((it) => it.split(" ")[0]),
