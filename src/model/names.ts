@@ -71,8 +71,8 @@ export function nameError(noun: keyof typeof rules, name: string): string | unde
   if (name.length > maxNameLength) return `use at most ${maxNameLength} characters`;
   if (!pattern.test(name))
     return pattern.test(snakeCase(name)) ? `did you mean ${code(snakeCase(name))}?` : rule;
-  // A record that lacks such a field would seem to have it, here and in clients.
-  const isInherited = rules[noun] === identifier && name in Object.prototype;
+  // Every record would seem to have such a field, and every entity a rule for such a role.
+  const isInherited = (rules[noun] === identifier || noun === "role") && name in Object.prototype;
   return isInherited
     ? "every JavaScript object has a property of that name, so choose another"
     : undefined;

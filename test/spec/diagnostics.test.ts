@@ -121,6 +121,10 @@ describe("a mistake gets one finding, at its place", () => {
     ["    tools: all", "expected `crud`"],
     ["    summary: [name, secret]", "9:21 unusable-field: `secret` is hidden from callers"],
     ["    key: []\n    tools: [get]", "`item` has no key, so it cannot have the tool `get_item`"],
+    [
+      "    access: { constructor: all }\n  tag: { fields: { a: string }, access: { admin: all } }",
+      "`constructor` is not a valid role name; every JavaScript object has a property of that name",
+    ],
     ["    table: sqlite_items", "the table name `sqlite_items` is reserved"],
     ["storage: file", "`item` has no `data`, and file storage keeps its records there"],
     ["toolsets: { few: [get_iten] }", "unknown tool `get_iten`; did you mean `get_item`?"],
