@@ -3,7 +3,13 @@ import type { Entity, Server } from "../model/model.js";
 import { isReachable } from "../model/references.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityRead, Tool } from "../model/tools/tool.js";
-import { pathsChosenFor, pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
+import {
+  entitiesOf,
+  pathsChosenFor,
+  pathsQueriedBy,
+  pathsReadBy,
+  pathsShownBy,
+} from "../model/tools/usage.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
@@ -26,20 +32,31 @@ function readsOfAll({ tools }: Server): EntityRead[] {
   return tools.flatMap((tool) => traitsOf(tool).reads ?? []);
 }
 
+function pathsReadByGrants({ table }: Entity): string[] {
+  return Object.values(table.access ?? {}).flatMap(({ where = [] }) => where.map(([path]) => path));
+}
+
 export function* unreachableEntity({ server }: LintContext): Generator<Finding> {
-  const { entities, tools, resources, prompts } = server;
+  const { entities, tools, resources, prompts, auth } = server;
   const sources = prompts.flatMap((it) => it.arguments.flatMap(({ source }) => source ?? []));
-  const users = [...tools, ...resources, ...sources, ...readsOfAll(server)];
-  const used = new Set(users.flatMap(({ entity }) => entity ?? []));
+  const users = [...resources, ...sources, ...readsOfAll(server)];
+  const used = new Set([
+    ...users.flatMap(({ entity }) => entity ?? []),
+    ...tools.flatMap(entitiesOf),
+  ]);
+  if (auth?.caller) used.add(auth.caller.entity);
   for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
-  // A relation that a tool or a resource follows reaches its children and its link.
+  // A relation that a tool, a resource or an access rule follows reaches its children and its link.
   const followed = new Set<object>(
     [
       ...tools.flatMap((it) =>
-        it.entity ? [{ ...it, paths: [...pathsShownBy(it), ...pathsQueriedBy(it)] }] : [],
+        it.entity
+          ? [{ ...it, paths: [...pathsShownBy(it), ...pathsQueriedBy(it), ...pathsReadBy(it)] }]
+          : [],
       ),
       ...resources.flatMap((it) => (it.entity ? [{ ...it, paths: shownPaths(it) }] : [])),
       ...readsOfAll(server),
+      ...[...used].map((entity) => ({ entity, paths: pathsReadByGrants(entity) })),
     ].flatMap(({ entity, paths }) =>
       paths.flatMap((path) => dependenciesOf(entity.table, path)).map((it) => it.table),
     ),

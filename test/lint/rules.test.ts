@@ -29,6 +29,10 @@ const exploring = (fields, keys, more = "") =>
 const pages = (count, uri) =>
   `${head}resources:\n${times(count, (index) => `  r${index}: { uri: "${uri(index)}", text: x }\n`).join("")}`;
 const owner = (keys = "") => `  owner: { ${keys} fields: { name: string } }\n`;
+const withMembers = (access, rest = "") => `${head}entities:
+  item: { fields: { a: string }, relations: { members: member.item_id }, access: ${access} }
+  member: { tools: [], fields: { item_id: { ref: item }, login: string }, access: { user: all } }
+${rest}`;
 const contains = "filters: { part: { field: name, op: contains } }";
 const pair = (a, b) => withTools(custom(...a), custom(...b));
 const staffed = (clerk, fields = "") => `${head}auth:
@@ -351,6 +355,22 @@ const cases = {
       withFields(
         "a: string",
         `${owner("tools: [],")}resources: { o: { uri: "o://{owner_id}", entity: owner } }`,
+      ),
+      withFields(
+        "a: string",
+        `${owner("tools: [],")}auth:
+  jwt: { issuer: "https://id.example.com", audience: a }
+  caller: { entity: owner, by: { name: { claim: sub } } }`,
+      ),
+    ],
+    [
+      "member",
+      withMembers("{ user: all }"),
+      withMembers("{ user: { where: { members.login: { claim: sub } } } }"),
+      withMembers("{ user: all }", "tools: { own: { get: item, where: { members.login: a } } }"),
+      withMembers(
+        "{ user: all }",
+        "tools: { add: { create: item, with: [members], returns: [id] } }",
       ),
     ],
   ],
