@@ -11,11 +11,14 @@ function listTopSavings(savings: readonly Saving[]): string {
   );
 }
 
-export function overBudget({ budget, place }: Server, report: CostReport): Diagnostic[] {
+export function overBudget({ budget, place, tools }: Server, report: CostReport): Diagnostic[] {
   const found: Diagnostic[] = [];
   const { toolList = Infinity, result = Infinity } = budget;
   if (report.toolList.shown > toolList) {
+    const isListed = (name: string) =>
+      report.discovery === "list" || tools.some((it) => it.name === name && it.isListed);
     const costliest = report.tools
+      .filter(({ name }) => isListed(name))
       .map(({ name, shown }) => ({ name, saves: shown }))
       .sort((a, b) => b.saves - a.saves);
     found.push({
@@ -23,7 +26,7 @@ export function overBudget({ budget, place }: Server, report: CostReport): Diagn
       location: place.at("budget", "toolList").location,
       message: `the tool list has ${report.toolList.shown} tokens, and the budget is ${toolList}`,
       hint:
-        report.discovery === "list"
+        report.discovery === "list" || costliest.length > 0
           ? `the largest costs are ${listTopSavings(costliest)}; see \`mcpgen cost\``
           : "the on-demand tool list cannot be made smaller, so raise the budget",
     });

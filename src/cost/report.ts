@@ -24,7 +24,7 @@ export interface CostReport {
   readonly budget: Server["budget"];
   readonly discovery: Server["discovery"];
   readonly instructions: number;
-  /** The cost of `tools/list`, which has three tools with on-demand discovery. */
+  /** The cost of `tools/list`, which with on-demand discovery has its three tools and the `listed` ones. */
   readonly toolList: ListCost;
   readonly tools: readonly ToolCost[];
   /** The cost of each toolset's tool list. */

@@ -203,3 +203,14 @@ tools:
     { tool: "sizes", tokens: count(await server.call("sizes")) },
   ]);
 });
+
+test("with on-demand discovery, an exceeded budget names the tools that stay in the list", async () => {
+  const hintWith = async (tools) => {
+    const spec = withFields("a: string", `discovery: on_demand\nbudget: { toolList: 1 }\n${tools}`);
+    return overBudget(designed(spec).server, await costFor(spec))[0].hint;
+  };
+  expect(await hintWith("tools: { query: { explore: all } }")).toMatch(
+    /^the largest costs are `query` \(\d+\);/,
+  );
+  expect(await hintWith("")).toContain("cannot be made smaller");
+});
