@@ -98,7 +98,8 @@ export class Context {
   /** Returns the spec key that declares a tool, for use in comments. */
   originOf(tool: Tool): string {
     const { name, place, entity } = toolsOfKind([tool], "describe")[0]?.explore ?? tool;
-    const isNamed = this.server.place.at("tools", name).node === place.node;
+    // A derived tool has only its entity's name as its place.
+    const isNamed = place.node.kind === "mapping";
     return entity && !isNamed ? `entities.${entity.name}.tools` : `tools.${name}`;
   }
 

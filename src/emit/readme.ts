@@ -5,6 +5,7 @@ import type { Example, Tool } from "../model/tools/tool.js";
 import { toolsOfRole } from "../model/views.js";
 import { variableFor } from "../runtime/node/flags.js";
 import { joinList } from "../runtime/text/wording.js";
+import { callArguments } from "../runtime/tools/call-shape.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
 import { wireType } from "../runtime/values/json-schema.js";
 import type { Context } from "./context.js";
@@ -78,7 +79,7 @@ export function readmeText(context: Context): string {
             ? "changes or removes"
             : "adds",
         roles: rolesOf(tool).join(", "),
-        arguments: argumentRows(documentedInput(tool, input), ""),
+        arguments: argumentRows(callArguments(documentedInput(tool, input), tool), ""),
         examples: tool.examples.map(exampleText).join("\n\n"),
       }),
     ),
