@@ -1,5 +1,6 @@
 import { fieldOf, pathsOf, readableFields } from "../model/paths.js";
 import type { EntityResource } from "../model/resources.js";
+import { defaultPageSize } from "../model/tools/search.js";
 import { fieldsOf } from "../model/tools/tool.js";
 import { groupByRelation } from "../runtime/values/path-parser.js";
 import { rootOf } from "../runtime/values/paths.js";
@@ -16,9 +17,6 @@ import type { SourceFile } from "./source-file.js";
 import { callWith, Code, multilineArray, literal } from "./text.js";
 import { fromArguments, input, linkOptions, recordOfCode } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
-
-/** A resource takes no `limit`, so it uses a search's default page size. */
-const pageSize = 20;
 
 export async function resourcesFile(context: Context): Promise<SourceFile> {
   const file = context.file("resources.ts");
@@ -63,7 +61,8 @@ async function entityResourceCode(
         {
           ...(conditions.length > 0 && { where: conditions }),
           select: multilineArray(shownPaths(resource)),
-          limit: pageSize,
+          // A resource takes no `limit`, so it uses a search's default.
+          limit: defaultPageSize,
         },
       ]);
   const definition = {

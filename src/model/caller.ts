@@ -21,11 +21,8 @@ export function resolveCaller(
 ): CallerLookup | undefined {
   const [spec, place] = [top.auth?.caller, root.at("auth", "caller")];
   if (!spec) return undefined;
-  const entity = entities.find(({ name }) => name === spec.entity);
-  if (!entity) {
-    const names = entities.map(({ name }) => name);
-    return problems.reportUnknown(place.at("entity"), "entity", spec.entity, names);
-  }
+  const entity = problems.find(place.at("entity"), "entity", spec.entity, entities);
+  if (!entity) return undefined;
   const { table } = entity;
   const { role, claims = {} } = spec;
   const by = mapFields(spec.by, ({ claim }, name) => {

@@ -3,8 +3,9 @@ import { nameAdvice } from "../runtime/sql/bind/advice.js";
 import { bindComputedField } from "../runtime/sql/bind/computed-field.js";
 import type { Parser } from "../runtime/sql/parser.js";
 import { refuse } from "../runtime/sql/query-error.js";
-import { recordSource } from "../runtime/sql/tree.js";
+import { type Expression, recordSource } from "../runtime/sql/tree.js";
 import { contentsOf } from "../runtime/sql/walk.js";
+import type { Computation } from "../runtime/values/field.js";
 import type { LongFormField } from "../spec/field-schema.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -50,9 +51,7 @@ export function resolveComputed(
   if (!bound || misplaced.length > 0) return undefined;
 
   const { expressions } = contentsOf(bound.expression);
-  const paths = expressions.flatMap((it) =>
-    it.kind === "column" && it.source === recordSource ? [String(it.name)] : [],
-  );
+  const paths = recordPathsIn(bound.expression);
   const inputs = paths.map((path) => fieldOf(table, path));
   const size = inputs.reduce((sum, it) => sum + (it.computed?.size ?? 0), expressions.length);
   if (size > maxSize)
@@ -71,19 +70,25 @@ export function resolveComputed(
     ...(description !== undefined && { description: description.trim() }),
     ...(unit !== undefined && { unit }),
     ...((hidden === true || hiddenInput !== undefined) && { hidden: true }),
-    computed: {
-      text: source.text.trim(),
-      reads: [...new Set(paths)],
-      expression: JSON.stringify(bound.expression),
-      size,
-      hiddenInput,
-    },
+    computed: { ...computationOf(source, bound.expression), size, hiddenInput },
   };
   const example =
     spec.example === undefined
       ? undefined
       : readCheckedValue(field, place.at("example"), "example", problems);
   return example === undefined ? field : { ...field, example };
+}
+
+/** Returns the record's paths that an expression reads, once for each use. */
+function recordPathsIn(expression: Expression): string[] {
+  return contentsOf(expression).expressions.flatMap((it) =>
+    it.kind === "column" && it.source === recordSource ? [String(it.name)] : [],
+  );
+}
+
+export function computationOf({ text }: Place, expression: Expression): Computation {
+  const reads = [...new Set(recordPathsIn(expression))];
+  return { text: text.trim(), reads, expression: JSON.stringify(expression) };
 }
 
 export function refuseUnknown(path: string, known: readonly string[]): never {

@@ -1,10 +1,9 @@
 import { bindComputedField, type FieldOptions } from "../runtime/sql/bind/computed-field.js";
 import type { Parser } from "../runtime/sql/parser.js";
-import { recordSource } from "../runtime/sql/tree.js";
-import { contentsOf } from "../runtime/sql/walk.js";
 import type { Computation, Field } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
+import { computationOf } from "./computed.js";
 import { withResolvedPaths } from "./members.js";
 import type { EntityTable } from "./model.js";
 import { bindReporting } from "./sql-errors.js";
@@ -29,11 +28,5 @@ export function resolveExpression(
       bindComputedField(parse, place.text, { ...options, table, timeZone, pathOf }),
     ),
   );
-  if (!bound) return undefined;
-  const reads = contentsOf(bound.expression).expressions.flatMap((it) =>
-    it.kind === "column" && it.source === recordSource ? [String(it.name)] : [],
-  );
-  const expression = JSON.stringify(bound.expression);
-  const computation = { text: place.text.trim(), reads: [...new Set(reads)], expression };
-  return { field: bound.field, computation };
+  return bound && { field: bound.field, computation: computationOf(place, bound.expression) };
 }

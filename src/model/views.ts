@@ -1,3 +1,4 @@
+import { hasAnyRole } from "../runtime/access/identity.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
 import type { Action } from "../runtime/values/grant.js";
@@ -27,7 +28,7 @@ export function isHiddenFromRole({ table }: Entity, path: string, role: string):
 
 /** Returns the role's own view of each tool that it may use. */
 export function toolsOfRole(role: string, { views }: Server): Tool[] {
-  return views.get(role)?.tools.filter(({ roles }) => roles?.includes(role) ?? true) ?? [];
+  return views.get(role)?.tools.filter(({ roles }) => hasAnyRole(roles, [role])) ?? [];
 }
 
 /**

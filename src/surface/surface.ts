@@ -3,7 +3,7 @@ import type { Entity, Server, RoleView } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { pathsShownBy } from "../model/tools/usage.js";
-import { hasAnyRole } from "../runtime/access/identity.js";
+import { toolsOfRole } from "../model/views.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
 import type { ServerDefinition } from "../runtime/server/definition.js";
 import { joinList } from "../runtime/text/wording.js";
@@ -126,7 +126,7 @@ function serverForRole(role: string, view: RoleView, server: Server): Server {
   const toolsets = [...server.toolsets].map(([name, tools]) => [name, named(tools)] as const);
   // The role's tools form their own toolset, so that no description mentions a tool that the role
   // lacks.
-  const own = view.tools.filter(({ roles }) => hasAnyRole(roles, [role]));
+  const own = toolsOfRole(role, server);
   const topics = toolsets.filter(([, tools]) => tools.some((it) => own.includes(it)));
   return { ...server, ...view, toolsets: new Map([...topics, [roleSet, own]]), views: new Map() };
 }

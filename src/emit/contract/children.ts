@@ -1,7 +1,7 @@
 import { isReachable } from "../../model/references.js";
 import type { ChildInput, CreateTool } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
-import { literal } from "../text.js";
+import { Code, literal } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import { argumentsFrom } from "./record-arguments.js";
 import type { Sample } from "./samples.js";
@@ -62,10 +62,10 @@ function testRelation(
     `const children = ${stored}`,
     suite.expect("children", "toHaveLength", String(children.length)),
     ...children.map(({ known }) => {
-      const members = literal(known).replace(
-        /^\{ /,
-        `{ ${literal({ [by]: 0 }).slice(2, -3)}record?.[${literal(table.key.join())}], `,
-      );
+      const members = literal({
+        [by]: new Code(`record?.[${literal(table.key.join())}]`),
+        ...known,
+      });
       return suite.expect("children", "toContainEqual", `expect.objectContaining(${members})`);
     }),
   );

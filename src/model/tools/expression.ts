@@ -13,7 +13,13 @@ import { resolveExpression } from "../expressions.js";
 import { isComparableScalar } from "../field-rules.js";
 import type { SpecField } from "../model.js";
 import { reportUnused, resolveInputs } from "./inputs.js";
-import { type Argument, argumentsOf, type Assignment, type EntityResolveContext } from "./tool.js";
+import {
+  type Argument,
+  argumentsOf,
+  type Assignment,
+  type EntityResolveContext,
+  fieldsOf,
+} from "./tool.js";
 
 /** Resolves a write's `input`: the arguments that only its expressions read. */
 export function resolveExpressionInputs({
@@ -41,8 +47,7 @@ export function reportUnusedInputs(
   set: readonly Assignment[],
 ): void {
   const texts = set.flatMap((it) => ("expression" in it ? [it.expression.text] : []));
-  const fields = Object.fromEntries(inputs.map(({ name, field }) => [name, field]));
-  reportUnused(fields, texts.join("\n"), problems);
+  reportUnused(fieldsOf(inputs), texts.join("\n"), problems);
 }
 
 function canHold(target: Field, result: Field): boolean {
@@ -68,7 +73,7 @@ export function resolveAssignedExpression(
       `an expression cannot give ${code(name)} its value`,
     );
   const bound = resolveExpression(place, common.entity.table, context, {
-    inputs: Object.fromEntries(inputs.map((it) => [it.name, it.field])),
+    inputs: fieldsOf(inputs),
     // As in SQL, a decimal is rounded to the places that its column has.
     scale: field.scale,
     failsOnZero: true,

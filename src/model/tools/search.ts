@@ -17,6 +17,8 @@ import { pageSizes } from "./page-sizes.js";
 import type { Argument, EntityResolveContext, SearchTool } from "./tool.js";
 import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
+export const defaultPageSize = 20;
+
 const rejectNonText: FieldCheck = (field) =>
   isStoredAsText(field) ? undefined : "is not a string";
 
@@ -83,7 +85,7 @@ function resolveSearch(context: EntityResolveContext): SearchTool {
   const builtIn = (name: string, isOffered: boolean, field: Omit<SpecField, "place">): Argument[] =>
     isOffered ? [{ name, field: { ...field, place } }] : [];
   const [sort] = sorts;
-  const sizes = pageSizes(context, 20);
+  const sizes = pageSizes(context, defaultPageSize);
   const all = [
     ...filters,
     ...builtIn("query", searchPaths.length > 0, { type: "string", optional: true }),
