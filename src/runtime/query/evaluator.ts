@@ -1,4 +1,3 @@
-import { ToolError } from "../common/errors.js";
 import { canEvaluate, evaluate, type Row } from "../sql/evaluate.js";
 import { valueOfType } from "../sql/inputs.js";
 import { isOpaque } from "../sql/schema.js";
@@ -6,13 +5,13 @@ import { constant, type Expression } from "../sql/tree.js";
 import type { Value } from "../sql/types.js";
 import { contentsOf, mapParts } from "../sql/walk.js";
 import { dependenciesOf } from "../values/dependencies.js";
-import { type Computation, isStoredAsText, operandOf } from "../values/field.js";
+import type { Computation } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { parsePath } from "../values/path-parser.js";
 import { valueAt } from "../values/paths.js";
-import { parseScalar } from "../values/scalars.js";
-import { nounOf, type Table } from "../values/table.js";
+import type { Table } from "../values/table.js";
 import { now } from "../values/time.js";
+import { readableValue, unreadableInput } from "../values/unreadable.js";
 import { fromComputed } from "./codec.js";
 
 // Computes an expression over a record that is in hand, which saves a write a statement.
@@ -92,8 +91,7 @@ export function evaluateLocal(
     const value = valueAt(record, path);
     if (value === undefined) return undefined;
     if (isOpaque(field)) return 0;
-    if (!table.isUnmanaged || isStoredAsText(field) || value === null) return value;
-    const readable = parseScalar(operandOf(field), value);
+    const readable = readableValue(table, field, value);
     if (readable === undefined && !circumstances.skipsUnreadable) throw unreadableInput(table);
     return readable;
   };
@@ -102,15 +100,6 @@ export function evaluateLocal(
     childRows: () => [],
   };
   return evaluate(withConstants(computation, circumstances), row, circumstances.timeZone);
-}
-
-/** The field is not named, because the caller may not see it. */
-function unreadableInput(table: Table): ToolError {
-  return new ToolError(
-    "conflict",
-    `This computes with a stored value of the ${nounOf(table)} that is unreadable. Correct that value first.`,
-    { isExplained: true },
-  );
 }
 
 export function asSqlValue(value: Value): string | number | bigint {

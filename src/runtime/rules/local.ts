@@ -9,6 +9,7 @@ import type { Field } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { memberOf } from "../values/path-parser.js";
 import { type Check, type NoOverlap, nounOf, type Table } from "../values/table.js";
+import { withoutUnreadable } from "../values/unreadable.js";
 import { checkSentence, shownAmong, valuesText } from "./violation.js";
 
 // The rules that need nothing but the record itself.
@@ -104,7 +105,8 @@ function breaksLocally(
 }
 
 function isInverted(table: Table, { from, to }: NoOverlap, record: Values): boolean {
-  const [field, start, end] = [table.fields[from], record[from], record[to]];
+  const readable = withoutUnreadable(table, record);
+  const [field, start, end] = [table.fields[from], readable[from], readable[to]];
   return Boolean(
     field && start !== undefined && end !== undefined && compare(field, start, end) > 0,
   );

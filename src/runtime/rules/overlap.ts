@@ -9,6 +9,7 @@ import { compare } from "../values/compare.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { fieldsOfOverlap, isDeleted, type NoOverlap, nounOf } from "../values/table.js";
+import { withoutUnreadable } from "../values/unreadable.js";
 import { type Proposal, touches } from "./local.js";
 import { recordName, shownAmong, valuesText } from "./violation.js";
 
@@ -42,12 +43,10 @@ export async function refuseOverlaps(
   const { table } = source;
   for (const rule of table.noOverlap ?? []) {
     if (!touches(table, proposal, fieldsOfOverlap(rule))) continue;
+    const record = withoutUnreadable(table, proposal.after);
     const overlappingIn = (rows: Expressions) =>
-      findOverlapping(database, rows, rule, proposal.after, others);
-    if (
-      !(await overlappingIn(source)) ||
-      !(await isCovered(database, source, rule, proposal.after))
-    )
+      findOverlapping(database, rows, rule, record, others);
+    if (!(await overlappingIn(source)) || !(await isCovered(database, source, rule, record)))
       continue;
     const visible = caller.readers.length > 0 ? await overlappingIn(caller) : undefined;
     const isUndone = changes.some(
