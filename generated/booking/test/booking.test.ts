@@ -27,10 +27,14 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     const shown = fullProjection({ hidden: ["deleted_at"] });
 
     server.testOnEachClient("changes the record and no other", async () => {
-      const changes = without(spare, "id");
+      const changes = without(spare, "id", "status");
       await save(first, second);
-      const result = await server.call("update_booking", { booking_id: 1, ...changes });
-      const record = { ...first, ...changes };
+      const result = await server.call("update_booking", {
+        booking_id: 1,
+        ...changes,
+        status: "confirmed",
+      });
+      const record = { ...first, ...changes, status: "confirmed" };
       expect(result).toEqual(shown(record));
       expect(await stored()).toEqual([record, second]);
     });

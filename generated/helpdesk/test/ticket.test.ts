@@ -173,7 +173,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         team_id: 4,
         subject: "subject-delta",
         body: "body-delta",
-        priority: "low",
+        priority: "normal",
         requester: "delta@example.com",
       });
       const record = {
@@ -181,6 +181,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         team_id: 4,
         subject: "subject-delta",
         body: "body-delta",
+        priority: "normal",
         requester: "delta@example.com",
       };
       expect(result).toEqual(record);

@@ -213,22 +213,22 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
 
     server.testOnEachClient("changes the record and no other", async () => {
       await save(first, second);
-      const result = await server.call("set_order_status", { order_id: 1, status: "open" });
-      const record = first;
+      const result = await server.call("set_order_status", { order_id: 1, status: "shipped" });
+      const record = { ...first, status: "shipped" };
       expect(result).toEqual(shown(record));
       expect(await stored()).toEqual([record, second]);
     });
 
     test("reports a missing record as not_found", async () => {
       await save(second);
-      expect(await server.failure("set_order_status", { order_id: 1, status: "open" })).toMatch(
+      expect(await server.failure("set_order_status", { order_id: 1, status: "shipped" })).toMatch(
         /^not_found: /,
       );
       expect(await stored()).toEqual([second]);
     });
 
     testBoundaries(server, "set_order_status", {
-      valid: { order_id: 1, status: "open" },
+      valid: { order_id: 1, status: "shipped" },
       refuses: [
         ["order_id", "when missing", undefined],
         ["order_id", "when malformed", 1.5],

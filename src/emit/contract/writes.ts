@@ -150,7 +150,24 @@ export function changesFor(tool: UpdateTool, target: Sample, context: WriteConte
   ].map((kept) => ({ ...spare, values: { ...spare.values, ...kept } }));
   const isAccepted = ({ values }: Sample) =>
     !recordAfterUpdate(tool, target, argumentsFrom(tool.inputFields, values), context).isRefused;
-  return options.find(isAccepted) ?? spare;
+  const accepted = options.find(isAccepted);
+  if (!accepted) return spare;
+  const collisions = (sample: Sample) =>
+    all.filter((it) => !context.samples.canCoexist(sample, it));
+  // A test that sends the stored value would pass if the tool dropped the argument.
+  return tool.inputFields.reduce((changes, { path }) => {
+    const isStored = ({ values }: Sample) => isDeepStrictEqual(values[path], target.values[path]);
+    if (!isStored(changes) || entity.table.key.includes(path)) return changes;
+    const known = collisions(changes);
+    const varied = [next, ...all.map(({ values }) => values)]
+      .filter((values) => values[path] !== undefined)
+      .map((values) => ({ ...changes, values: { ...changes.values, [path]: values[path] } }))
+      .find(
+        (it) =>
+          !isStored(it) && isAccepted(it) && collisions(it).every((other) => known.includes(other)),
+      );
+    return varied ?? changes;
+  }, accepted);
 }
 
 /** Returns a create without the arguments for its states, since a sample's need not be the first. */
@@ -177,7 +194,6 @@ export function spreadArguments(
   sample: Sample,
   suite: EntitySuite,
 ): SpreadArguments | undefined {
-  if (!isDeepStrictEqual(sample.values, sample.original)) return undefined;
   const { fields, key } = tool.entity.table;
   const states = Object.keys(fields).filter((name) => fields[name]?.transitions);
   const taken = [
@@ -188,7 +204,7 @@ export function spreadArguments(
   ];
   if (Object.keys(fields).some((name) => isWritable(fields[name]) && !taken.includes(name)))
     return undefined;
-  const args = Object.entries(argumentsFrom(tool.inputFields, sample.original));
+  const args = Object.entries(argumentsFrom(tool.inputFields, sample.values));
   const same = args.filter(
     ([name, value]) =>
       tool.inputFields.some((it) => it.name === name && it.path === name) &&
