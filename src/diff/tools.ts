@@ -54,7 +54,10 @@ function* behaviourChanges(before: DetailedTool, after: DetailedTool): Generator
     const isKept = [before, after].every(
       ({ inputSchema: { properties = {} } }) => argument === undefined || argument in properties,
     );
-    if (old[key] === next[key] || !isKept) continue;
+    // An input from a claim is in no schema, but it is part of the request.
+    const isClaimed =
+      argument !== undefined && [old, next].every((it) => `input ${argument}` in it);
+    if (old[key] === next[key] || !(isKept || isClaimed)) continue;
     const [from, to] = [old[key], next[key]].map((it) => (it ? `(${shorten(it)})` : quote(it)));
     yield {
       rule: isGuardLost(key, old[key], next[key], after) ? "access-changed" : "behaviour-changed",

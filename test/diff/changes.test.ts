@@ -113,6 +113,16 @@ test.for(edits)("%s to %j", ([old, replacement, ...expected]) => {
   expect(telling.length > 0 ? telling : found).toEqual(expected);
 });
 
+test.for(["as: tenant", "in: header"])("an input from a claim that is sent with %s", (key) => {
+  const claimed = base.replace(
+    "GET /ping",
+    "GET /ping, input: { org: { type: string, claim: org } }",
+  );
+  const { changes, server } = changed("claim: org", `claim: org, ${key}`, claimed);
+  expect(changes.map(({ rule, at }) => `${rule} ${at}`)).toEqual(["behaviour-changed ping.org"]);
+  expect(placeOf(changes[0], server)).toBeDefined();
+});
+
 const guarded = `mcpgen: 1
 name: s
 auth: { keys: { a: { env: A }, b: { env: B } } }
