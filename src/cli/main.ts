@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import yargs from "yargs";
-import { hideBin } from "yargs/helpers";
+import { hideBin, Parser } from "yargs/helpers";
 import { ownVersion } from "../workspace/version.js";
 import { fail } from "./lazy-handler.js";
 import { addGeneratingCommands } from "./usage/generating.js";
@@ -33,8 +33,6 @@ class UsageError extends Error {
 
 const words = hideBin(process.argv);
 
-const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude", "add", "param"];
-
 const cli = groups
   .reduce((all, add) => add(all), yargs(words))
   .scriptName("mcpgen")
@@ -50,9 +48,11 @@ const cli = groups
   .recommendCommands()
   .strictCommands()
   .strict()
-  .check((options) => {
+  .check((options, declared) => {
+    // Despite its type, the second argument has the names of the command's options of each kind.
+    const repeatable = ["_", declared["array"] ?? []].flat();
     const repeated = Object.keys(options).find(
-      (name) => !repeatable.includes(name) && Array.isArray(options[name]),
+      (name) => !repeatable.includes(Parser.decamelize(name)) && Array.isArray(options[name]),
     );
     return repeated === undefined || `--${repeated} is given twice`;
   })
