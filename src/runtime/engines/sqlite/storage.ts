@@ -59,9 +59,14 @@ export function memoryStorage(): Storage {
     isDatabase: false,
     async open(tables, _, { data = true, prepareForRules }) {
       const connection = await openInMemory(tables, data);
-      await prepareForRules(connection);
-      await verifyStoredRecords(connection, tables, "Fix those records in their data files.");
-      return connection;
+      try {
+        await prepareForRules(connection);
+        await verifyStoredRecords(connection, tables, "Fix those records in their data files.");
+        return connection;
+      } catch (error) {
+        await connection.close();
+        throw error;
+      }
     },
   };
 }
