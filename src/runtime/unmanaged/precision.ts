@@ -1,4 +1,5 @@
 import type { UnmanagedColumn } from "../query/unmanaged-column.js";
+import { formatCount } from "../text/wording.js";
 import { decimalKey, normalizeDecimal } from "../values/decimal.js";
 import { type Field, isTemporal } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
@@ -40,7 +41,7 @@ function lossOf(field: Field, precision: Precision, text: string): string | unde
   return places === 0 ? "keeps only whole numbers" : `keeps only ${placesOf(places)}`;
 }
 
-const placesOf = (count: number) => `${count} decimal place${count === 1 ? "" : "s"}`;
+const placesOf = (count: number) => formatCount(count, "decimal place");
 
 /** A count since 1970 has a smallest unit, and outside its range it would be read in another one. */
 function lossAsCount(field: Field, sample: string | undefined, value: Json): string | undefined {

@@ -12,6 +12,7 @@ import {
   milliseconds,
   type StoredValue,
 } from "./coerce.js";
+import { instantOf } from "./stored-format.js";
 
 /** The first column of an index, with the engine-specific SQL for it. */
 export interface IndexedColumn {
@@ -188,11 +189,7 @@ export function epochRanges(
 ): IndexRanges {
   const { from, to, unitMs, epoch } = format;
   return rangesBetween(field, indexed, { from, to: to - 1 }, (time, side) => {
-    const start = Date.parse(
-      `${textOf(time)
-        .replace(/(?<=^.{10})$/, "T00:00")
-        .replace("Z", "")}Z`,
-    );
+    const start = Date.parse(instantOf(time));
     const ms = start + (side > 0 && field.type === "date" ? dayMs : 0) + 2 * side;
     const count = (side > 0 ? Math.ceil : Math.floor)(ms / unitMs + epoch);
     return indexed.dialect.asBigint(sql.val(BigInt(count)));

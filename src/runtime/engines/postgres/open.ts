@@ -1,9 +1,10 @@
 import { basename } from "node:path";
-import { messageOf, StartError, ToolError } from "../../common/errors.js";
+import { messageOf, StartError } from "../../common/errors.js";
 import { type Setting, resolveSetting } from "../../common/setting.js";
 import type { Connection } from "../../query/database.js";
 import { identifier } from "../../schema/layout.js";
 import type { StoreOptions } from "../../store/options.js";
+import { driverErrorOf } from "../outages.js";
 import { PostgresConnection } from "./connection.js";
 import { relationIn } from "./relations.js";
 import type { Settings } from "./settings.js";
@@ -40,7 +41,7 @@ export async function openPostgres(
     await opened.close().catch(() => undefined);
     // The person who starts the server needs the driver's own message. The URL is left out because
     // it may hold a password.
-    const cause = error instanceof ToolError ? (error.cause ?? error) : error;
+    const cause = driverErrorOf(error);
     throw new StartError(
       `Cannot open the PostgreSQL database: ${messageOf(cause) || messageOf(error)}`,
       { cause: error },

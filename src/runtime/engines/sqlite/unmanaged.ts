@@ -1,24 +1,22 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { messageOf, StartError } from "../../common/errors.js";
-import { type Setting, resolveSetting } from "../../common/setting.js";
+import type { Setting } from "../../common/setting.js";
 import { createTables } from "../../schema/inserts.js";
 import type { Storage } from "../../store/storage.js";
 import { unmanagedTables } from "../../unmanaged/columns.js";
 import { catalog } from "./catalog.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
+import { databaseFile } from "./location.js";
 
 /** A file that something else owns. Without `writes` it is opened so that it cannot change. */
 export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }): Storage {
   return {
     type: "sqlite",
     isDatabase: true,
-    async open(tables, root, { scratch, database, data = true }) {
-      const file =
-        scratch === undefined
-          ? resolve(root, database ?? resolveSetting(path, "the database's path"))
-          : join(scratch, "store.db");
+    async open(tables, root, options) {
+      const { scratch, data = true } = options;
+      const file = databaseFile(path, root, options);
       const isNew = !existsSync(file);
       if (isNew && scratch === undefined) throw new StartError(`There is no database at ${file}.`);
       let connection: SqliteConnection | undefined;

@@ -125,18 +125,17 @@ export class ExpressionPrinter {
     const onBytes = isTest ? this.#testOfBytes(node) : undefined;
     if (onBytes) return sql`(${onBytes} and ${this.value(node)})`;
     if (!isTest || !node.args.some((it) => this.#indexed(it))) return this.value(node);
+    const ifReadable = (args: readonly Expression[]) =>
+      balanced(
+        [this.#test(node, true), ...args.map((it) => sql`${this.value(it)} is not null`)],
+        "and",
+      );
     // A second copy of a subquery would be run twice, and its own copies would multiply.
-    if (node.kind === "in select") {
-      const readable = node.args.map((it) => sql`${this.value(it)} is not null`);
-      return balanced([this.#test(node, true), ...readable], "and");
-    }
+    if (node.kind === "in select") return ifReadable(node.args);
     const isPlain = node.args.every((it) => it.kind === "column" || it.kind === "constant");
     if (isPlain) return sql`(${this.#test(node, true)} and ${this.#test(node, false)})`;
     if (node.kind === "in") return this.value(node);
-    const readable = node.args
-      .filter((it) => this.#indexed(it))
-      .map((it) => sql`${this.value(it)} is not null`);
-    return balanced([this.#test(node, true), ...readable], "and");
+    return ifReadable(node.args.filter((it) => this.#indexed(it)));
   }
 
   /** The form in which a value compares, groups and sorts. */

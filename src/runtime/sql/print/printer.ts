@@ -303,35 +303,33 @@ class Printer {
     return named(kind === "values" ? `column${name + 1}` : `c${name}`);
   }
 
-  #toBytes({ source, name }: Column): ((value: Sql) => Sql) | undefined {
+  /** Returns undefined for a source that is not a table. */
+  #readerAt(source: number): TableReader | undefined {
     const leaf = this.#options.lineage.leaf(source);
-    return leaf?.kind === "table"
-      ? this.#options.readerOf(leaf.table).toBytes(String(name))
-      : undefined;
+    return leaf?.kind === "table" ? this.#options.readerOf(leaf.table) : undefined;
+  }
+
+  #toBytes({ source, name }: Column): ((value: Sql) => Sql) | undefined {
+    return this.#readerAt(source)?.toBytes(String(name));
   }
 
   #joined({ source, name }: Column): Joined | undefined {
-    const leaf = this.#options.lineage.leaf(source);
-    if (leaf?.kind !== "table") return undefined;
-    const joined = this.#options.readerOf(leaf.table).joined(String(name));
+    const joined = this.#readerAt(source)?.joined(String(name));
     const at = this.#paths.get(source)?.indexOf(String(name));
     return joined && { ...joined, value: sql.id(sourceName(source), `j${at}`) };
   }
 
   #isNeverNull(column: Column): boolean {
-    const { lineage, readerOf } = this.#options;
-    const leaf = lineage.leaf(column.source);
+    const reader = this.#readerAt(column.source);
     return (
-      leaf?.kind === "table" &&
-      !lineage.isOuterJoined(column) &&
-      readerOf(leaf.table).isNeverNull(String(column.name))
+      reader !== undefined &&
+      !this.#options.lineage.isOuterJoined(column) &&
+      reader.isNeverNull(String(column.name))
     );
   }
 
   #indexed({ source, name }: Column): Sql | undefined {
-    const leaf = this.#options.lineage.leaf(source);
-    if (leaf?.kind !== "table" || !this.#options.readerOf(leaf.table).indexed(String(name)))
-      return undefined;
+    if (!this.#readerAt(source)?.indexed(String(name))) return undefined;
     return sql.id(sourceName(source), `i${this.#paths.get(source)?.indexOf(String(name))}`);
   }
 }

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import pg from "pg";
-import { ToolError } from "../../../common/errors.js";
 import type { Sql } from "../../../query/database.js";
 import { maxQueryBytes } from "../../../query/limits.js";
 import type { Fault, Spelling } from "../../../sql/print/spelling.js";
 import { isOpaque, sqlTypeOf } from "../../../sql/schema.js";
 import type { SqlType } from "../../../sql/types.js";
 import { isBinary } from "../../../values/field.js";
+import { driverErrorOf } from "../../outages.js";
 import { zoneMarker } from "../settings.js";
 import { spell, spellAggregate, typeNames } from "./templates.js";
 
@@ -90,7 +90,7 @@ export function postgresSpelling(isUnmanaged: boolean): Spelling {
     charge,
     isBigint: (columnType) => columnType === "int8" || columnType === "numeric",
     faultIn(error) {
-      const cause = error instanceof ToolError ? error.cause : error;
+      const cause = driverErrorOf(error);
       const code = cause instanceof pg.DatabaseError ? (cause.code ?? "") : "";
       return faults.find(([pattern]) => pattern.test(code))?.[1];
     },
