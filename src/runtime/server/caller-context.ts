@@ -81,7 +81,7 @@ export class CallerContext<Store extends object> {
       const result = await (aroundCall
         ? aroundCall({ tool: tool.listing.name, input }, next, context)
         : next());
-      return { ...withImages(result), isRepeat, changes: details.changes };
+      return { isRepeat, changes: details.changes, ...withImages(result) };
     };
     const withoutTransaction = (restrict: (store: Store) => Store) => {
       const store = restrict(this.#storeFor(call));

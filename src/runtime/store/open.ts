@@ -76,10 +76,10 @@ export function createBackend<Store>(
   function createStore(database: Database, call: Call, rules: Rules | undefined): Store {
     const restricted = (table: Table) => Expressions.of(table, database.dialect, rules);
     const environment: StoreEnvironment<Store> = {
-      ...shared,
-      ...waiversOf(call),
       createContext: (inner) => createContext(inner, call),
       restricted,
+      ...shared,
+      ...waiversOf(call),
     };
     function records<Row, New, Key, Links, Computed, Relations>(
       table: TableOf<Row>,
@@ -91,8 +91,9 @@ export function createBackend<Store>(
       return new SqlRepository(database, table, environment);
     }
     records.extended = records;
-    const selections = createSelections({ database, restricted, call });
-    return definition.store(records, { ...createStatements(database, call), ...selections }, call);
+    const { select } = createSelections({ database, restricted, call });
+    const { query, execute } = createStatements(database, call);
+    return definition.store(records, { query, execute, select }, call);
   }
 
   // Creating a store once reveals its hooks.

@@ -31,8 +31,8 @@ export interface Rows {
 
 /** Runs the spec's statements. Only `execute` takes one that writes. */
 export interface Statements {
-  query(statement: Statement, input: Values): Promise<Rows>;
-  execute(statement: Statement, input: Values): Promise<Rows>;
+  query(this: void, statement: Statement, input: Values): Promise<Rows>;
+  execute(this: void, statement: Statement, input: Values): Promise<Rows>;
 }
 
 export const maxRowsRead = 1000;

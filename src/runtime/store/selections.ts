@@ -18,7 +18,7 @@ export interface Selection<Result> {
 
 /** Runs the queries of `explore` and `report` tools. */
 export interface EntitySelections {
-  select<Result>(selection: Selection<Result>, input: Values): Promise<Result>;
+  select<Result>(this: void, selection: Selection<Result>, input: Values): Promise<Result>;
 }
 
 export function createSelections(reader: Reader): EntitySelections {

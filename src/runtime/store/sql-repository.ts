@@ -44,13 +44,11 @@ interface Plan<Store, Item, Result> {
 export class SqlRepository<Store> {
   readonly #database: Database;
   readonly #table: Table;
-  readonly #restricted: Restricted;
   readonly #environment: StoreEnvironment<Store>;
 
   constructor(database: Database, table: Table, environment: StoreEnvironment<Store>) {
     this.#database = database;
     this.#table = table;
-    this.#restricted = environment.restricted(table);
     this.#environment = environment;
   }
 
@@ -202,7 +200,7 @@ export class SqlRepository<Store> {
     }, true);
   }
 
-  /** A write that looks before it leaps, or that locks many rows, is `isSerial` on any table. */
+  /** A write that first checks whether its record exists, or that locks many rows, is `isSerial` on any table. */
   #write<T>(work: (transaction: Transaction) => Promise<T>, isSerial = false): Promise<T> {
     const done = this.#database.transaction(async (transaction) => {
       if (isSerial || this.#environment.needsLock(this.#table)) await lockRules(transaction);
@@ -302,9 +300,15 @@ export class SqlRepository<Store> {
     return query.select ? query : { ...query, select: this.#restricted.wholeRecord };
   }
 
+  /** Each call gets a repository for every table, and uses few of them. */
+  get #restricted(): Restricted {
+    return this.#environment.restricted(this.#table);
+  }
+
   get #readable(): Restricted {
-    requirePermission(this.#restricted, "read");
-    return this.#restricted;
+    const restricted = this.#restricted;
+    requirePermission(restricted, "read");
+    return restricted;
   }
 }
 
