@@ -1,4 +1,5 @@
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { anonymousCall } from "../../src/runtime/access/context.js";
 import { startListener } from "../../src/runtime/node/http/server.js";
 import { issuer } from "../support/issuer.js";
 import { blocks } from "../support/manual.js";
@@ -108,6 +109,29 @@ describe.runIf(hasPostgresPrograms)("PostgreSQL's own policies", () => {
       ["product://1"],
       ["product://2"],
     ]);
+  });
+
+  test("a policy whose function is declared immutable gives no caller another's row", async () => {
+    await runSql(cluster.url, "create database cached");
+    const url = cluster.url.replace(/\/postgres(?=\?|$)/, "/cached");
+    await runSql(
+      url,
+      `create table products (id serial primary key, name text not null, store_id integer not null);
+       insert into products (name, store_id) select 'In ' || n, n from generate_series(1, 5000) as n;
+       analyze products;
+       create function my_store() returns text language sql immutable
+         as $$ select current_setting('app.store_id', true) $$;
+       alter table products enable row level security;
+       create policy own on products using (store_id::text = my_store());
+       grant all on products to app`,
+    );
+    const { backend } = await opened("stores", as(url, "app"));
+    const get = (store, id) =>
+      backend.storeFor({ ...anonymousCall, caller: { claims: { store } } }).products.get({ id });
+    // PostgreSQL keeps the plan of a prepared statement after five runs.
+    for (let count = 0; count < 10; count++) await get(1, 1);
+    await expect(get(2, 1)).rejects.toMatchObject({ code: "not_found" });
+    expect(await get(2, 2)).toEqual({ id: 2, name: "In 2", store_id: 2 });
   });
 
   test("a claim stays text, and a write outside the policy is refused", async () => {

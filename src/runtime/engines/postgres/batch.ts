@@ -9,7 +9,7 @@ export type Command = string | Query;
 
 export interface Query {
   readonly sql: string;
-  readonly parameters?: readonly unknown[];
+  readonly parameters?: readonly unknown[] | undefined;
   /** Further rows are counted and dropped. */
   readonly maxRows?: number;
   /** The rows that follow this many characters are dropped too, and the result says so. */

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type pg from "pg";
 import { anonymousCall } from "../../access/context.js";
-import { StartError, ToolError } from "../../common/errors.js";
+import { StartError } from "../../common/errors.js";
 import type { HasSignal } from "../../common/signals.js";
 import type {
   CallerSettings,
@@ -15,6 +15,7 @@ import type {
 } from "../../query/database.js";
 import { TransactionScope } from "../../store/transaction.js";
 import { quotas } from "../admission.js";
+import { driverErrorOf } from "../outages.js";
 import type { Query } from "./batch.js";
 import { CommitNotifier } from "./commit-notifier.js";
 import { postgresDialect } from "./dialect.js";
@@ -36,6 +37,11 @@ import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
 const reusable = (text: string) => `${reusableMarker} ${text}`;
+
+const withoutReuse = ({ sql: text, parameters }: Query): Query => ({
+  sql: text.startsWith(reusableMarker) ? text.slice(reusableMarker.length) : text,
+  parameters,
+});
 
 const setForCaller = (settings?: CallerSettings) => (settings ? [setLocally(settings)] : []);
 
@@ -95,7 +101,9 @@ export class PostgresConnection implements Connection {
   }
 
   query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]> {
-    const query = compile(statement);
+    // A plan keeps the result of an immutable function. If one reads the caller's settings, as some
+    // policies' functions do, a kept plan would show one caller's rows to the next.
+    const query = settings ? withoutReuse(compile(statement)) : compile(statement);
     const before = [this.#preamble, ...setForCaller(settings)];
     if (query.sql.includes(zoneMarker)) before.push(setLocally(timeSettings(this.#timeZone)));
     return this.#pool.use(quotas.read(query.sql), call, async (session) => {
@@ -135,7 +143,7 @@ export class PostgresConnection implements Connection {
       : sql`select * from (${statement}) as answer limit 0`;
     // The statement's author needs the database's own message, not the one written for a model.
     const { columns } = await this.#readOnly(compile(probe)).catch((error: unknown) =>
-      Promise.reject(error instanceof ToolError ? (error.cause ?? error) : error),
+      Promise.reject(driverErrorOf(error)),
     );
     return writes ? undefined : columns;
   }
