@@ -70,8 +70,11 @@ export class PostgresTransaction implements Driver {
     return (await this.#run([setLocally(settings)], query, [restore])).rows;
   }
 
-  script(text: string): Promise<void> {
-    return this.#watched(this.#session.script([...this.#deferred.splice(0), text].join("; ")));
+  async script(text: string): Promise<void> {
+    // A syntax error refuses a whole script, so a savepoint must not be part of it.
+    const last = this.#deferred.pop();
+    if (last !== undefined) await this.#run([], last);
+    await this.#watched(this.#session.script(text));
   }
 
   defer(statement: string): Promise<void> | void {
