@@ -3,7 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { pauseIfDue } from "../../src/runtime/common/event-loop.js";
 import { startListener } from "../../src/runtime/node/http/server.js";
-import { DirectCalls } from "../../src/runtime/server/direct.js";
+import { DirectCalls, plainCall } from "../../src/runtime/server/direct.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, toolCall } from "../support/process.js";
 import { open, serve } from "../support/server.js";
@@ -201,3 +201,11 @@ test.for(["1.x", "2.x"])(
     );
   },
 );
+
+test("a call whose capabilities are nested very deeply is left to the SDK", () => {
+  const message = messageOf(modern, plain[2]);
+  expect(plainCall(message)).toBeDefined();
+  const deep = JSON.parse(`${"[".repeat(30_000)}${"]".repeat(30_000)}`);
+  message.params._meta[key("clientCapabilities")] = { experimental: { a: { deep } } };
+  expect(plainCall(message)).toBeUndefined();
+});

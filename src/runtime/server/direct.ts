@@ -11,7 +11,7 @@ import {
   SERVER_INFO_META_KEY,
 } from "@modelcontextprotocol/server";
 import { Memo } from "../common/memo.js";
-import { isObject } from "../values/json.js";
+import { isJson, isObject } from "../values/json.js";
 import { callTool } from "./call.js";
 import type { CallerContext } from "./caller-context.js";
 import { modernRevision, type RequestInfo, revisionOf } from "./request.js";
@@ -65,6 +65,8 @@ function hasEnvelope(meta: Record<string, unknown>): boolean {
   const [capabilities, client] = [meta[CLIENT_CAPABILITIES_META_KEY], meta[CLIENT_INFO_META_KEY]];
   return (
     meta[PROTOCOL_VERSION_META_KEY] === modernRevision &&
+    // `JSON.stringify` throws on a value that is nested very deeply.
+    isJson([capabilities, client]) &&
     validClients.get(
       JSON.stringify({ capabilities, client }),
       () =>
