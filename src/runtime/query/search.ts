@@ -131,7 +131,7 @@ export async function search(
     return { ...page, ...filter.appendHint(hint) };
   }
   const hint = total === 0 ? await nearMisses(database, source, where, filters) : "";
-  return { ...page, total, ...filter.appendHint(hint) };
+  return { total, ...page, ...filter.appendHint(hint) };
 }
 
 function repeatedKey({ table }: Expressions): ToolError {

@@ -73,7 +73,7 @@ export class Service<Store extends object> {
     const visibilityKey = JSON.stringify([roles, ...claims]);
     return new CallerContext(
       this,
-      { ...identity, ...(roles && { roles }) },
+      roles ? { roles, ...identity } : identity,
       visibilityKey,
       this.#catalogs(roles, stepUp),
     );

@@ -10,7 +10,7 @@ import {
   unreadableFlag,
   unreadableNote,
 } from "../query/query-filter.js";
-import { hole, template } from "../query/template.js";
+import { hole, type Template, template } from "../query/template.js";
 import { quote, joinList } from "../text/wording.js";
 import { uniqueKeyOf } from "../values/compare.js";
 import { conditionsText } from "../values/condition-text.js";
@@ -194,6 +194,8 @@ export function requireVersion(table: Table, record: Values, version: number | u
   );
 }
 
+const probes = memoPerOwner<Template>();
+
 /**
  * Checks for duplicates before the write, so that the error names the fields on any database and
  * 1.5 equals 1.50. Only the rows of `source` count. The error quotes no value of the fields in
@@ -213,19 +215,22 @@ export async function refuseDuplicates(
       continue;
     if (source.visible(group).length < group.length) continue;
     const isTakenIn = async (rows: Expressions) => {
-      const same = rows.conditions(group.map((name) => [name, "eq", record[name]]));
-      const found = sql`select 1 ${rows.rows([], others ? [...same, others] : same)} limit 1`;
-      return (await database.query(found)).length > 0;
+      const same = matchingKey(rows, Object.fromEntries(group.map((it) => [it, record[it]])));
+      const probe = probes(rows, "", () =>
+        template(rows.dialect, sql`select 1 ${rows.rows([], [hole(0)])} limit 1`),
+      );
+      return (await database.query(probe(others ? allOf([same, others]) : same))).length > 0;
     };
-    const values = valuesText(
-      table,
-      record,
-      group.filter((name) => !withheld.includes(name)),
-    );
-    if (await isTakenIn(source)) taken.push(`Another ${nounOf(table)} already has ${values}.`);
+    const values = () =>
+      valuesText(
+        table,
+        record,
+        group.filter((name) => !withheld.includes(name)),
+      );
+    if (await isTakenIn(source)) taken.push(`Another ${nounOf(table)} already has ${values()}.`);
     // A deleted record keeps its key, by which it can be restored.
     else if (group === table.key && table.softDelete && (await isTakenIn(source.withDeleted))) {
-      const message = `A deleted ${nounOf(table)} has ${values}. Restore it, or choose another.`;
+      const message = `A deleted ${nounOf(table)} has ${values()}. Restore it, or choose another.`;
       throw new ToolError("conflict", message, { isExplained: true });
     }
   }

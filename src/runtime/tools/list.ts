@@ -11,7 +11,7 @@ import {
 } from "./child-list.js";
 import { withSummaries } from "./images.js";
 import { sentences } from "./sentences.js";
-import { countThatFits, truncateRecord, jsonLength } from "./truncate.js";
+import { countThatFits, fitsIn, truncateRecord, jsonLength } from "./truncate.js";
 
 /** The records of a list result as the caller sees them, and the list's metadata. */
 export interface ListContent {
@@ -61,7 +61,7 @@ export function fitList(
   };
 
   const whole = result(records);
-  if (jsonLength(whole) <= maxChars) return whole;
+  if (fitsIn(whole, maxChars)) return whole;
   const entries = [whole["items"] ?? whole["rows"] ?? []].flat();
   for (let count = countThatFits(entries, maxChars); count > 0; count--) {
     if (canEndAfter?.(count) === false) continue;

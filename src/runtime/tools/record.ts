@@ -13,7 +13,7 @@ import {
 import { withSummaries } from "./images.js";
 import { sentences } from "./sentences.js";
 import type { Output } from "./tool.js";
-import { truncateRecord, jsonLength } from "./truncate.js";
+import { fitsIn, truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
 
 /** The output for one record: every field that callers may see, or only the paths in `returns`. */
@@ -60,10 +60,9 @@ export function fitRecord(
   const roomBeside = (hint: string) => maxChars - (hint === "" ? 0 : jsonLength({ _hint: hint }));
   const room = roomBeside(hintOf(partialRelations(fields, [whole])));
   // A cut may leave any of the lists partial.
-  const { record, hint: truncation } =
-    jsonLength(whole) <= room
-      ? { record: whole, hint: undefined }
-      : truncateRecord(fields, whole, roomBeside(hintOf(relationsIn(fields))));
+  const { record, hint: truncation } = fitsIn(whole, room)
+    ? { record: whole, hint: undefined }
+    : truncateRecord(fields, whole, roomBeside(hintOf(relationsIn(fields))));
   const hint = hintOf(partialRelations(fields, [record]), truncation);
   return hint === "" ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }

@@ -12,6 +12,21 @@ export function jsonLength(value: Json | undefined): number {
   return JSON.stringify(value ?? null).length;
 }
 
+/** Most results are far below the limit, which an upper bound shows without serializing them. */
+export function fitsIn(value: Json, maxChars: number): boolean {
+  return longestJson(value) <= maxChars || jsonLength(value) <= maxChars;
+}
+
+/** An escaped character takes six characters, and a number at most 25. */
+function longestJson(value: Json | undefined): number {
+  if (typeof value === "string") return 6 * value.length + 2;
+  if (typeof value !== "object" || value === null) return 25;
+  let length = 2;
+  if (Array.isArray(value)) for (const item of value) length += longestJson(item) + 1;
+  else for (const name in value) length += longestJson(name) + longestJson(value[name]) + 2;
+  return length;
+}
+
 /** Truncates a record's longest values to fit `maxChars`, and returns a hint that names them. */
 export function truncateRecord(
   fields: ShownFields,
