@@ -25,11 +25,11 @@ function jsonOf(line: object): string {
 }
 
 /** Writes JSON lines to standard error, because the protocol uses standard output. */
-export function logger(context: object = {}): Logger {
+export function logger(context: () => object = () => ({})): Logger {
   const writerFor =
     (level: string): Write =>
     (message, details) => {
-      const line = { time: new Date().toISOString(), level, message, ...context, ...details };
+      const line = { time: new Date().toISOString(), level, message, ...context(), ...details };
       process.stderr.write(`${jsonOf(line)}\n`);
     };
   return { info: writerFor("info"), warn: writerFor("warn"), error: writerFor("error") };

@@ -81,7 +81,7 @@ function whenStopped(
     signal = call.signal;
     if (signal?.aborted) onAbort();
     else signal?.addEventListener("abort", onAbort, { once: true });
-  }, quickMs);
+  }, quickMs).unref();
   return () => {
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);

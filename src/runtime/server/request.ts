@@ -39,25 +39,28 @@ export function revisionOf(given: unknown): string | undefined {
 
 /** Rate-limits, times, traces and logs one request that reaches the store or an API. */
 export class IncomingRequest<Store extends object> {
-  /** The request id. It comes from the proxy, if the proxy sends one. */
-  readonly id: string;
   readonly log: Logger;
   readonly #callerContext: CallerContext<Store>;
   readonly #requestInfo: RequestInfo;
   readonly #tool: Tool<Store> | undefined;
+  #id: string | undefined;
 
   constructor(callerContext: CallerContext<Store>, requestInfo: RequestInfo, tool?: Tool<Store>) {
-    const given = requestInfo.header("x-request-id");
-    this.id =
-      typeof given === "string" && /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID().slice(-12);
-    this.log = logger({
+    this.log = logger(() => ({
       request: this.id,
       caller: callerContext.identity.id,
       tool: tool?.listing.name,
-    });
+    }));
     this.#callerContext = callerContext;
     this.#requestInfo = requestInfo;
     this.#tool = tool;
+  }
+
+  /** The request id. It comes from the proxy, if the proxy sends one. Most calls never need it. */
+  get id(): string {
+    const given = this.#requestInfo.header("x-request-id");
+    const isUsable = typeof given === "string" && /^[\w.:-]{1,128}$/.test(given);
+    return isUsable ? given : (this.#id ??= randomUUID().slice(-12));
   }
 
   /** Any error that this throws is safe to show to the caller. */

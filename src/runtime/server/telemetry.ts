@@ -4,7 +4,7 @@ import {
   type Context,
   context,
   type Histogram,
-  isSpanContextValid,
+  INVALID_SPAN_CONTEXT,
   type Link,
   metrics,
   propagation,
@@ -84,7 +84,7 @@ export class Telemetry {
     const start = performance.now();
     try {
       // Without an SDK and without a caller's trace, there is nothing to pass on to the work.
-      const isIdle = parent === ROOT_CONTEXT && !isSpanContextValid(span.spanContext());
+      const isIdle = parent === ROOT_CONTEXT && span.spanContext() === INVALID_SPAN_CONTEXT;
       return await (isIdle ? work() : context.with(trace.setSpan(parent, span), work));
     } catch (error) {
       span.setAttributes(Object.assign(attributes, errorAttributes(method, error)));

@@ -24,6 +24,8 @@ import { imageSummary, summarizeImage } from "./images.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
 
+type Converter = (value: Json) => Json;
+
 export interface ViewOptions {
   /** The spec lists these paths, so a `bytes` field is shown in full, and a picture gets its block. */
   readonly isExplicit?: boolean;
@@ -42,7 +44,7 @@ export class View {
   readonly #table: Table;
   readonly #paths: readonly string[];
   readonly #options: ViewOptions;
-  readonly #stored: readonly [path: string, field: Field][];
+  readonly #columns: readonly { path: string; show: Converter | undefined }[];
   readonly #childViews = new Memo<View>();
 
   constructor(table: Table, paths: readonly string[] | undefined, options: ViewOptions = {}) {
@@ -54,13 +56,16 @@ export class View {
       return [column, fieldIn(table, column)] as const;
     });
     const stored = withoutHidden(Object.fromEntries(chosen));
-    this.#stored = Object.entries(stored);
     const lists = new Map(this.#relations().map((it) => [it.path, it.view.fields]));
     this.fields = mapFields(stored, (field, path) => {
       const children = lists.get(path);
       if (children) return this.#listField(path, children);
       return this.#showsBytes(field) ? field : withSizes(field);
     });
+    this.#columns = Object.entries(stored).map(([path, field]) => ({
+      path,
+      show: this.#converterOf(path, field),
+    }));
   }
 
   get schema(): ObjectSchema {
@@ -77,17 +82,19 @@ export class View {
 
   show(record: Values): Values {
     const shown: Values = {};
-    for (const [path, field] of this.#stored) {
+    for (const { path, show } of this.#columns) {
       const value = valueAt(record, path);
-      if (value === undefined) continue;
-      if (this.fields[path]?.children && isValues(value)) {
-        shown[path] = this.#showChildren(path, value);
-        continue;
-      }
-      const isPlain = !(field.fields || isBinary(field)) || this.#showsBytes(field);
-      shown[path] = isPlain ? value : mapScalars(field, value, this.#summarize);
+      if (value !== undefined) shown[path] = show ? show(value) : value;
     }
     return shown;
+  }
+
+  /** Returns undefined if the values are shown as they are. */
+  #converterOf(path: string, field: Field): Converter | undefined {
+    if (this.fields[path]?.children)
+      return (value) => (isValues(value) ? this.#showChildren(path, value) : value);
+    const isPlain = !(field.fields || isBinary(field)) || this.#showsBytes(field);
+    return isPlain ? undefined : (value) => mapScalars(field, value, this.#summarize);
   }
 
   /** The list says which paths were read, which are those that the caller may see. */
