@@ -9,6 +9,7 @@ import type { Action } from "../values/grant.js";
 import type { Values } from "../values/json.js";
 import { rootOf } from "../values/paths.js";
 import { nounOf } from "../values/table.js";
+import { withoutUnreadable } from "../values/unreadable.js";
 import { keyOf, matchingKey } from "./lookups.js";
 import { writeNoteOf } from "./notes.js";
 
@@ -60,7 +61,7 @@ export function matchingRules(
     // A record with a write note may no longer be readable.
     return Object.keys(key).length > 0 && writeNoteOf(record) === undefined
       ? source.rows(paths, [matchingKey(source, key)])
-      : virtualRow(source, paths, record);
+      : virtualRow(source, paths, withoutUnreadable(source.table, record));
   });
 }
 
@@ -72,7 +73,9 @@ export function matchingRulesIfStored(
   values: Values,
 ): Promise<Rule[]> {
   const source = restricted.unrestricted.withDeleted;
-  return evaluateRules(database, source, rules, (paths) => virtualRow(source, paths, values));
+  return evaluateRules(database, source, rules, (paths) =>
+    virtualRow(source, paths, withoutUnreadable(source.table, values)),
+  );
 }
 
 async function evaluateRules(
