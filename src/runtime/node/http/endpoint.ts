@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { messageOf } from "../../common/errors.js";
 import { log } from "../../common/log.js";
@@ -18,7 +19,11 @@ export function endpoint<Store extends object>(
   gate: AuthGate<Store>,
   refusalOf: ReturnType<typeof hostGuard>,
 ): (request: IncomingMessage, response: ServerResponse, path: string) => void {
+  let batch: Promise<void> | undefined;
   async function answer(request: IncomingMessage, response: ServerResponse, url: string) {
+    // Requests that arrive in one turn of the event loop start together, in their order. Each step
+    // then runs for all of them in a row, and their replies leave in a burst, which costs much less.
+    await (batch ??= setImmediate().finally(() => (batch = undefined)));
     const { headers, method = "GET" } = request;
     const isAllowed = refusalOf(headers.host, headers.origin) === undefined;
     const authResult = isAllowed ? await gate.check(headers.authorization) : undefined;
