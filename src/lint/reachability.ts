@@ -11,20 +11,20 @@ import {
   pathsShownBy,
 } from "../model/tools/usage.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
+import type { Field } from "../runtime/values/field.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
 import { revealedFields } from "./fields.js";
 import type { Finding, LintContext } from "./rule.js";
 
 /** A handler may do anything with any entity, and a statement with any table that it names. */
-function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
-  return (
-    handlers !== undefined ||
-    tools.some((tool) =>
-      Object.values(traitsOf(tool).rawSql ?? {}).some((it) =>
-        it?.toLowerCase().includes(table.name.toLowerCase()),
-      ),
-    )
+function entitiesOpenToCode({ entities, handlers, tools }: Server): readonly Entity[] {
+  if (handlers !== undefined) return entities;
+  const statements = tools
+    .flatMap((tool) => Object.values(traitsOf(tool).rawSql ?? {}))
+    .flatMap((it) => it?.toLowerCase() ?? []);
+  return entities.filter(({ table }) =>
+    statements.some((it) => it.includes(table.name.toLowerCase())),
   );
 }
 
@@ -43,9 +43,9 @@ export function* unreachableEntity({ server }: LintContext): Generator<Finding> 
   const used = new Set([
     ...users.flatMap(({ entity }) => entity ?? []),
     ...tools.flatMap(entitiesOf),
+    ...entitiesOpenToCode(server),
   ]);
   if (auth?.caller) used.add(auth.caller.entity);
-  for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
   // A relation that a tool, a resource or an access rule follows reaches its children and its link.
   const followed = new Set<object>(
     [
@@ -83,6 +83,14 @@ function returnsPath(tool: Tool, path: string): boolean {
   return [...pathsShownBy(tool), ...pathsChosenFor(tool, "show")].includes(path);
 }
 
+function childFieldsShownBy(tool: Tool): Field[] {
+  if (!tool.entity) return [];
+  return pathsShownBy(tool).flatMap((path) => {
+    const { toMany, last } = parsePath(tool.entity.table, path);
+    return toMany === undefined ? [] : [last.field];
+  });
+}
+
 export function* unreachableTool({ server }: LintContext): Generator<Finding> {
   const revealed = revealedFields(server);
   const reads = readsOfAll(server);
@@ -91,23 +99,18 @@ export function* unreachableTool({ server }: LintContext): Generator<Finding> {
       .flatMap(({ table }) => Object.values(table.fields))
       .flatMap((field) => (field.ref && revealed.has(field) ? [field.ref.table()] : [])),
   );
+  const openToCode = new Set(entitiesOpenToCode(server));
+  const shownInChildren = new Set<Field | undefined>(server.tools.flatMap(childFieldsShownBy));
   for (const entity of server.entities) {
     const { table } = entity;
     const key = table.key.find((it) => table.fields[it]?.auto);
     const tools = server.tools.filter((tool) => tool.entity === entity);
-    if (key === undefined || referred.has(table) || isOpenToCode(server, entity)) continue;
+    if (key === undefined || referred.has(table) || openToCode.has(entity)) continue;
     const isListed = server.resources.some(
       (it) => it.entity === entity && !it.key?.includes(key) && shownPaths(it).includes(key),
     );
     const isQueried = reads.some((it) => it.entity === entity && it.paths.includes(key));
-    const isInChildren = server.tools.some(
-      (tool) =>
-        tool.entity &&
-        pathsShownBy(tool).some((path) => {
-          const { toMany, last } = parsePath(tool.entity.table, path);
-          return toMany !== undefined && last.field === table.fields[key];
-        }),
-    );
+    const isInChildren = shownInChildren.has(table.fields[key]);
     if (isListed || isQueried || isInChildren || tools.some((tool) => returnsPath(tool, key)))
       continue;
     for (const { name, place } of tools.filter((tool) => takesKey(tool, key))) {
